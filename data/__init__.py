@@ -1,0 +1,1 @@
+"""The bundled example and its generator."""

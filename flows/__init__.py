@@ -1,0 +1,1 @@
+"""Entry points, and the wiring of tasks into flows."""

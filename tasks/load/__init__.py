@@ -1,0 +1,1 @@
+"""Read mesh sequences and markers."""

@@ -1,0 +1,40 @@
+"""Points on a triangle mesh, and the mesh that lies on both inputs at once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tasks.model.arrays import Floats, Ints, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class SurfacePoints:
+    """Points tied to triangles, so that they follow the mesh to any frame."""
+
+    face: Ints  # [N]
+    bary: Floats  # [N, 3]
+
+    def interpolate(self, faces: Ints, values: Floats) -> Floats:
+        """Per-vertex `values` [n, ...] of the mesh with these `faces`, at the points: [N, ...]."""
+        return np.einsum("nk,nk...->n...", self.bary, values.take(faces.take(self.face, 0), 0))
+
+    def __getitem__(self, selection: Ints | Mask | slice) -> "SurfacePoints":
+        return SurfacePoints(self.face[selection], self.bary[selection])
+
+    def __len__(self) -> int:
+        return len(self.face)
+
+
+@dataclass(frozen=True, eq=False)
+class SurfaceMap:
+    """The compatible mesh: one connectivity, with every vertex located on both inputs.
+
+    It subdivides the source and keeps its winding. The source's vertices come first, under their own
+    numbers. Loose shells of the target are appended; on the source each is a single point.
+    """
+
+    faces: Ints  # [M, 3]
+    on_source: SurfacePoints  # [N]
+    on_target: SurfacePoints  # [N]
+    source_parent: Ints  # [M] the source triangle that holds each triangle, or -1 in a target's shell
+    notes: tuple[str, ...] = ()  # what the user should know about how it was made

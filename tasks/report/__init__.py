@@ -1,0 +1,1 @@
+"""Measure, render and explain a run."""

@@ -1,0 +1,1 @@
+"""Patent step 1: skeleton, cross-sections and cage."""

@@ -1,0 +1,1 @@
+"""Cache keys, result storage and the Prefect server."""

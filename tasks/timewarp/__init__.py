@@ -1,0 +1,1 @@
+"""Patent step 3-1: which frames belong together."""
