@@ -1,0 +1,2 @@
+# a local Dask cluster, or the scheduler at runner.address
+kind: dask

@@ -1,0 +1,2 @@
+# a pool of processes on this machine
+kind: processes

@@ -1,0 +1,2 @@
+# threads in this process: the fastest for ordinary clips
+kind: threads

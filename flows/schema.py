@@ -1,0 +1,40 @@
+"""The keys of a settings dataclass, with their types and defaults."""
+
+import dataclasses
+import typing
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+CONF = Path(__file__).resolve().parents[1] / "conf"
+
+
+@dataclass(frozen=True)
+class Key:
+    name: str  # dotted
+    owner: type
+    annotation: Any
+
+    @property
+    def types(self) -> set[Any]:
+        """The members of a union, or the one type."""
+        members = typing.get_args(self.annotation)
+        return set(members) if type(None) in members else {self.annotation}
+
+    @property
+    def is_text(self) -> bool:
+        return self.types <= {str, Path, type(None)}
+
+
+def keys_of(schema: type, prefix: str = "") -> Iterator[Key]:
+    hints = typing.get_type_hints(schema)
+    for field in dataclasses.fields(schema):
+        if dataclasses.is_dataclass(hints[field.name]):
+            yield from keys_of(hints[field.name], f"{prefix}{field.name}.")
+        else:
+            yield Key(prefix + field.name, schema, hints[field.name])
+
+
+def options_of(group: str) -> list[Path]:
+    return sorted((CONF / group).glob("*.yaml")) if group.isidentifier() else []

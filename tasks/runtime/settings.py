@@ -1,0 +1,49 @@
+"""Where tasks run, and where their results are kept."""
+
+import os
+from dataclasses import dataclass
+from enum import Enum
+
+from tasks.model.errors import require
+
+# Past this many tasks in one stage, the graph is unreadable and each further task is only overhead.
+MOST_TASKS_IN_A_STAGE = 200
+
+
+class RunnerKind(Enum):
+    threads = "threads"
+    processes = "processes"
+    dask = "dask"
+
+
+@dataclass
+class RunnerSettings:
+    kind: RunnerKind = RunnerKind.threads
+    workers: int | None = None  # tasks at once; default: one for each core
+    frames_per_task: int | None = None  # default: 1, or more in clips of over 200 frames
+    address: str | None = None  # a Dask scheduler; default: a local cluster
+
+    def __post_init__(self) -> None:
+        require(self.workers is None or self.workers >= 1, "runner.workers must be at least 1.")
+        require(
+            self.frames_per_task is None or self.frames_per_task >= 1,
+            "runner.frames_per_task must be at least 1.",
+        )
+        require(self.address is None or self.kind is RunnerKind.dask, "runner.address needs runner=dask.")
+
+    def worker_count(self) -> int:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return self.workers or cores or 1
+
+    def batch_size(self, frames: int) -> int:
+        return self.frames_per_task or max(1, -(-frames // MOST_TASKS_IN_A_STAGE))
+
+
+@dataclass
+class CacheSettings:
+    dir: str = "outputs/cache"  # task results; `meshmorph cache clear` empties it
+    max_gb: float = 5.0  # after each run, the results unused for longest go until the rest fit
+
+    def __post_init__(self) -> None:
+        require(bool(self.dir), "cache.dir must name a folder.")
+        require(self.max_gb >= 0, "cache.max_gb must not be negative.")
