@@ -3,6 +3,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tasks.runtime.environment import prepare
+
+prepare()
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
 settings.load_profile("seeded")
 

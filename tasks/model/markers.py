@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tasks.model.arrays import Floats, Ints
+from tasks.model.surface import SurfacePoints
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,3 +13,13 @@ class Markers:
     source: Floats  # [k, 3]
     target: Floats  # [k, 3]
     rows: Ints  # [k] the line of the file that gave each pair, counted from 1
+
+
+@dataclass(frozen=True, eq=False)
+class Ties:
+    """Points that the map must join: the user's markers, or a sample of two clips of one mesh."""
+
+    source: SurfacePoints  # [k] on the input's triangles
+    target: SurfacePoints  # [k]
+    proxy_vertices: Ints  # [k, 2] the nearest vertex of each proxy
+    same_mesh: bool

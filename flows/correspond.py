@@ -1,0 +1,77 @@
+"""Patent steps 1 and 2, wired: from two sequences to their rigs and the compatible mesh."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from tasks.load.settings import DatasetSettings
+from tasks.model.anatomy import Anatomy
+from tasks.model.markers import Markers, Ties
+from tasks.model.plan import Guide, Plan, Verdict
+from tasks.model.rig import Outline, Pose, Rig
+from tasks.model.sequence import MeshSequence
+from tasks.rig.settings import RigSettings
+from tasks.rig.task import build_cage, carry_to_frame, draw_sections, pair_limbs, survey_body
+from tasks.runtime.futures import when_done
+
+SIDES = ("source", "target")
+Part = TypeVar("Part")
+
+
+def part(whole: Future[Any], pick: Callable[[Any], Part]) -> Future[Part]:
+    return when_done([whole], lambda: pick(whole.result()))
+
+
+@dataclass(frozen=True)
+class Rigged:
+    """Each pair holds the source's, then the target's."""
+
+    sequences: tuple[MeshSequence, MeshSequence]
+    anatomies: tuple[Future[Anatomy], ...]
+    plan: Future[Plan]
+    verdict: Future[Verdict]
+    ties: Future[Ties | None]
+    guide: Future[Guide]
+    outlines: tuple[Future[Outline], ...]
+    rigs: tuple[Future[Rig], ...]
+    notes: Future[tuple[str, ...]]
+
+
+def rig(
+    source: MeshSequence,
+    target: MeshSequence,
+    markers: Markers | None,
+    dataset: DatasetSettings,
+    settings: RigSettings,
+) -> Rigged:
+    """Step 1-1: one skeleton for both, with sections and a cage on each."""
+    sequences, edited = (source, target), None
+    rests = dataset.source_rest, dataset.target_rest
+    ups, forwards = (dataset.source_up, dataset.target_up), (dataset.source_forward, dataset.target_forward)
+    anatomies = tuple(
+        survey_body.named(f"survey-{side}").submit(sequence, settings, rest, up)
+        for side, sequence, rest, up in zip(SIDES, sequences, rests, ups, strict=True)
+    )
+    paired = pair_limbs.named("pair-limbs").submit(
+        sequences, anatomies, markers, rests, forwards, edited, settings
+    )
+    plan, ties = part(paired, lambda result: result[0]), part(paired, lambda result: result[2])
+    match = draw_sections.named("sections").submit(anatomies, plan, ties)
+    outlines = part(match, lambda m: m.outlines[0]), part(match, lambda m: m.outlines[1])
+    rigs = tuple(
+        build_cage.named(f"cage-{side}").submit(sequence, anatomy, outline, settings)
+        for side, sequence, anatomy, outline in zip(SIDES, sequences, anatomies, outlines, strict=True)
+    )
+    verdict, guide = part(paired, lambda result: result[1]), part(match, lambda m: m.guide)
+    return Rigged(
+        sequences, anatomies, plan, verdict, ties, guide, outlines, rigs, part(match, lambda m: m.notes)
+    )
+
+
+def carry(rigged: Rigged) -> tuple[Future[tuple[Pose, ...]], ...]:
+    """Step 1-2: each rig in every frame of its sequence."""
+    return tuple(
+        carry_to_frame.named(f"{side}-frame").map(range(len(sequence.vertices)), sequence, rest)
+        for side, sequence, rest in zip(SIDES, rigged.sequences, rigged.rigs, strict=True)
+    )

@@ -1,0 +1,50 @@
+"""How two characters go together: the part of the rig that a user may edit, and the fit that follows."""
+
+from dataclasses import dataclass
+
+from tasks.model.arrays import Floats
+from tasks.model.surface import SurfacePoints
+
+
+@dataclass(frozen=True)
+class LimbPair:
+    name: str
+    tips: tuple[int, int]  # a vertex of the source and one of the target
+    joints: tuple[tuple[float, float], ...]  # base first: the depth from the tip on each, in sqrt(area)
+
+
+@dataclass(frozen=True)
+class Spine:
+    """Joints across the torso, which part some limbs from the root."""
+
+    limbs: tuple[str, ...]
+    joints: tuple[float, ...]  # rising from 0, on the root's side, to 1, where these limbs branch
+
+
+@dataclass(frozen=True)
+class Plan:
+    limbs: tuple[LimbPair, ...]
+    spines: tuple[Spine, ...]
+    rest: tuple[int, int]  # the frames in which source and target stand alike
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """How the limb pairing was reached."""
+
+    confidence: float  # from 0.5, a tie with the runner-up, to 1
+    runner_up: str  # how the second-best pairing differs, in words
+    unpaired: tuple[int, int]  # limbs of the source and of the target that ride inside a segment
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Guide:
+    """The source's proxy bent onto the target's. Both are in their rest frames, in units of their size."""
+
+    source: Floats  # [P, 3]
+    target: Floats  # [Q, 3]
+    fitted: Floats  # [P, 3] the source, lying on the target
+    forward: SurfacePoints  # [P] on the target
+    backward: SurfacePoints  # [Q] on the source
+    trust: Floats  # [Q] from 0 to 1: how well the fit covers each target vertex

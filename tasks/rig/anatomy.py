@@ -1,0 +1,86 @@
+"""Survey one character: its proxy, its limbs and which way is up."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tasks.geometry.decimate import decimate
+from tasks.geometry.geodesic import edge_graph
+from tasks.geometry.laplacian import cotangent_weights
+from tasks.geometry.mesh import vertex_areas
+from tasks.model.anatomy import Anatomy, Limbs
+from tasks.model.arrays import Floats, Ints
+from tasks.model.errors import require
+from tasks.model.sequence import MeshSequence
+from tasks.rig.frames import first_of_least, sampled_frames, strain
+from tasks.rig.limbs import describe_limbs, ends_of_body, find_core, find_peaks
+from tasks.rig.proxy import build_proxy
+from tasks.rig.settings import RigSettings
+
+COARSE_VERTICES = 450
+MOST_LIMBS = 12
+# How much more a body must seem to stand on each axis than on +Y, before that one is taken as up.
+UP_AXES = {(0, 1, 0): 0.0, (0, 0, 1): 0.1, (0, -1, 0): 0.8, (0, 0, -1): 0.8, (1, 0, 0): 0.8, (-1, 0, 0): 0.8}
+
+
+def survey(
+    sequence: MeshSequence, settings: RigSettings, rest: int | None = None, up: Floats | None = None
+) -> Anatomy:
+    """`rest` is a frame that must be among those sampled, and `up` overrides the guess."""
+    count = len(sequence.vertices)
+    require(
+        rest is None or 0 <= rest < count,
+        f"Rest frame {rest} is not in its clip, whose frames are 0 to {count - 1}.",
+    )
+    frames = sampled_frames(count) if rest is None else np.union1d(sampled_frames(count), [rest])
+    strains = strain(sequence, frames)
+    typical = first_of_least(strains)
+    proxy = build_proxy(sequence, int(frames[typical]), settings.proxy_vertices)
+    poses = np.stack([proxy.points(sequence.vertices[frame]) for frame in frames])
+    points = poses[typical]
+
+    graph, areas = edge_graph(points, proxy.faces), vertex_areas(points, proxy.faces)
+    core = find_core(points, graph, areas)
+    peaks, prominence = find_peaks(graph, core)
+    found = min(int((prominence > settings.limb_prominence).sum()), MOST_LIMBS)
+    tips = peaks[:found]
+    if found < 2:
+        tips = ends_of_body(points, areas)
+        core = _waist(points, tips)
+    limbs = describe_limbs(points, graph, cotangent_weights(points, proxy.faces), areas, core, tips)
+    coarse = decimate(points, proxy.faces, COARSE_VERTICES)
+    up = _guess_up(poses, limbs) if up is None else up
+    return Anatomy(proxy, frames, poses, strains, typical, limbs, peaks, core, coarse.faces, coarse.kept, up)
+
+
+def with_tips(anatomy: Anatomy, tips: Ints) -> Anatomy:
+    """The anatomy with exactly these limbs, which need not be among those that were found."""
+    found = anatomy.limbs
+    if np.isin(tips, found.tips).all():
+        rows = (tips[:, None] == found.tips).argmax(axis=1)
+        chosen = Limbs(**{name: values[rows] for name, values in vars(found).items()})
+        return replace(
+            anatomy, limbs=replace(chosen, meets=chosen.meets[:, rows], apart=chosen.apart[:, rows])
+        )
+    points, faces = anatomy.points, anatomy.proxy.faces
+    measures = edge_graph(points, faces), cotangent_weights(points, faces), vertex_areas(points, faces)
+    return replace(anatomy, limbs=describe_limbs(points, *measures, anatomy.core, tips))
+
+
+def _waist(points: Floats, ends: Ints) -> Ints:
+    along = points @ (points[ends[1]] - points[ends[0]])
+    return np.argsort(np.abs(along - along[ends].mean()))[: len(points) // 10]
+
+
+def _guess_up(poses: Floats, limbs: Limbs) -> Floats:
+    """The axis along which the most limbs reach down to the lowest level."""
+    scores = []
+    for axis, handicap in UP_AXES.items():
+        heights = poses @ np.array(axis, float)
+        heights -= heights.min(axis=1, keepdims=True)
+        drop = np.einsum("lp,fp->fl", limbs.ring_weights[:, -1], heights) - heights[:, limbs.tips]
+        low = np.exp(-((heights[:, limbs.tips] / (0.25 * heights.max(axis=1, keepdims=True) + 1e-9)) ** 2))
+        standing = np.sort((low * (drop / limbs.ring_depth[:, -1]).clip(0)).mean(axis=0))
+        # One low limb is no evidence: any axis has one.
+        scores.append(standing[:-1].sum() - handicap)
+    return np.array(list(UP_AXES)[int(np.argmax(scores))], float)

@@ -1,0 +1,143 @@
+"""Search the pairings of limbs by cues that cost almost nothing."""
+
+from collections.abc import Iterator
+from itertools import combinations, groupby, product
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from tasks.geometry.mesh import lengths
+from tasks.geometry.rotations import rotation_about, swing
+from tasks.model.anatomy import Anatomy
+from tasks.model.arrays import Floats, Ints
+from tasks.rig.stations import Stations, ring_centres, stations, torso_rotation, usual_posture
+
+Pairs: TypeAlias = tuple[tuple[int, int], ...]  # (source limb, target limb), sorted
+
+HEADINGS = 12
+BEAM, ROUNDS = 8, 3
+TWIN_TOLERANCE = 0.2
+
+
+class Side(NamedTuple):
+    """A character, with the cues that every pairing is judged by."""
+
+    anatomy: Anatomy
+    centres: Floats  # see `ring_centres`
+    usual: Floats  # the same, averaged over the clip: [1, L, K, 3]
+    poses: Ints  # the sampled frames that may serve as the reference
+    twinness: Floats  # [L, L] 1 where two limbs look like a left and a right
+    bulk: Floats  # [L] sqrt of each limb's area
+    lift: Floats  # [L] how far each limb's end stays above the ground, as a share of the height
+
+    @staticmethod
+    def of(anatomy: Anatomy, rest: int | None) -> "Side":
+        poses = np.arange(len(anatomy.frames)) if rest is None else np.flatnonzero(anatomy.frames == rest)
+        limbs, centres = anatomy.limbs, ring_centres(anatomy)
+        rings = stations(anatomy, centres, np.arange(len(limbs.tips)))
+        rows = zip(rings.depth[:, 0], limbs.ring_depth, limbs.ring_area, strict=True)
+        bulk = np.sqrt([np.interp(*row) for row in rows])
+        # Twins are alike in build, and equally far from the other limbs.
+        traits = np.log(np.c_[np.median(rings.radius, axis=1) ** 0.5, np.sort(limbs.apart)[:, 1:]] + 1e-9)
+        twinness = np.exp(-((lengths(traits[:, None] - traits) / TWIN_TOLERANCE) ** 2))
+        np.fill_diagonal(twinness, 0)
+        best = twinness.max(axis=1)
+        twinness *= (twinness == best) & (twinness == best[:, None])
+        heights = anatomy.poses @ anatomy.up
+        heights -= heights.min(axis=1, keepdims=True)
+        lift = np.quantile(heights[:, limbs.tips] / (heights.max(axis=1)[:, None] + 1e-9), 0.25, axis=0)
+        return Side(
+            anatomy, centres, usual_posture(anatomy, centres, rings)[None], poses, twinness, bulk, lift
+        )
+
+    def stations(self, limbs: Ints, depth: Floats | None = None) -> Stations:
+        return stations(self.anatomy, self.centres, limbs, depth)
+
+
+class Hints(NamedTuple):
+    """What the user has said about the pairing."""
+
+    forwards: tuple[Floats, Floats] | None = None  # where the source and the target face
+    votes: Floats | None = None  # [L, L'] markers that lie on each pair of limbs
+
+
+def promising_pairings(source: Side, target: Side, hints: Hints) -> dict[Pairs, float]:
+    """Every pairing that a beam search met, with its cost, cheapest first."""
+    costs: dict[Pairs, float] = {}
+    fresh = set(_assignments(source, target))
+    for _ in range(ROUNDS + 1):
+        for _size, group in groupby(sorted(fresh, key=lambda pairs: (len(pairs), pairs)), key=len):
+            batch = list(group)
+            costs.update(zip(batch, _judge(source, target, np.array(batch), hints).tolist(), strict=True))
+        ranked = sorted(costs, key=costs.__getitem__)
+        fresh = {
+            near for pairs in ranked[:BEAM] for near in _neighbours(pairs, source, target)
+        } - costs.keys()
+    return {pairs: costs[pairs] for pairs in ranked}
+
+
+def _assignments(source: Side, target: Side) -> Iterator[Pairs]:
+    """The best assignment of limbs under each heading, upright or reared as a person is to a quadruped."""
+    curves = []
+    for side in (source, target):
+        rings = stations(side.anatomy, side.usual, np.arange(len(side.bulk)))
+        curve = rings.centre[0, :, ::4] - side.anatomy.points.mean(axis=0)
+        curves.append(curve / np.sqrt((curve**2).sum(axis=2).mean()))
+    up = source.anatomy.up
+    tilts = swing(np.r_[np.eye(3), -np.eye(3)], np.tile(up, (6, 1)))
+    turns = rotation_about(np.tile(up, (HEADINGS, 1)), np.arange(HEADINGS) * 2 * np.pi / HEADINGS)
+    # Bulky limbs are taken first, which leaves out tusks and antlers.
+    bonus = 2 * np.minimum(source.bulk[:, None], target.bulk)
+    for tilt, turn in product(tilts, turns):
+        gaps = lengths(curves[0][:, None] - curves[1] @ (turn @ tilt).T).mean(axis=2)
+        rows, columns = linear_sum_assignment(gaps - bonus)
+        yield tuple(zip(rows.tolist(), columns.tolist(), strict=True))
+
+
+def _neighbours(pairs: Pairs, source: Side, target: Side) -> Iterator[Pairs]:
+    """Pairings one edit away: two partners swapped, or one limb replaced, dropped or added."""
+    spare = [
+        set(range(len(side.bulk))) - {pair[k] for pair in pairs} for k, side in enumerate((source, target))
+    ]
+    edits: list[tuple[set[tuple[int, int]], set[tuple[int, int]]]] = []
+    edits += [({(a, b), (c, d)}, {(a, d), (c, b)}) for (a, b), (c, d) in combinations(pairs, 2)]
+    edits += [({(a, b)}, {(other, b)}) for (a, b), other in product(pairs, spare[0])]
+    edits += [({(a, b)}, {(a, other)}) for (a, b), other in product(pairs, spare[1])]
+    edits += [({pair}, set()) for pair in pairs if len(pairs) > 2]
+    edits += [(set(), {pair}) for pair in product(spare[0], spare[1])]
+    return (tuple(sorted(set(pairs) - removed | added)) for removed, added in edits)
+
+
+def _judge(source: Side, target: Side, pairs: Ints, hints: Hints) -> Floats:
+    """What can be said against each of the pairings [H, k, 2] without fitting it."""
+    sides = (source, pairs[..., 0]), (target, pairs[..., 1])
+    one, other = (stations(side.anatomy, side.usual, limbs, count=5) for side, limbs in sides)
+    a, b = (rings.centre[0] - rings.centre[0, :, :, :1].mean(axis=1, keepdims=True) for rings in (one, other))
+    rotation = torso_rotation(a, b)
+    gaps = lengths(a @ np.swapaxes(rotation, 1, 2)[:, None] - b)
+    twins = [side.twinness[limbs[:, :, None], limbs[:, None]] for side, limbs in sides]
+    parted = sum(side.twinness[limbs].sum(axis=(1, 2)) for side, limbs in sides) - (twins[0] + twins[1]).sum(
+        axis=(1, 2)
+    )
+    cost = (
+        3 * gaps[:, :, 0].mean(axis=1)
+        + gaps.mean(axis=(1, 2))
+        + 0.5 * np.abs(np.log(one.radius / other.radius)).mean(axis=(1, 2))
+        + 0.3 * np.abs(np.log(one.depth[..., 0] / other.depth[..., 0])).mean(axis=1)
+        + 1.2 * sum(side.bulk.sum() - side.bulk[limbs].sum(axis=1) for side, limbs in sides)
+        + 0.2 * (min(len(source.bulk), len(target.bulk)) - pairs.shape[1])
+        + 0.1 * np.abs(twins[0] - twins[1]).sum(axis=(1, 2))
+        + 0.2 * parted
+        + np.abs(source.lift[pairs[..., 0]] - target.lift[pairs[..., 1]]).mean(axis=1)
+        + 0.15 * (1 - rotation @ source.anatomy.up @ target.anatomy.up)
+    )
+    if hints.forwards is not None:
+        cost += 3 * (0.7 - rotation @ hints.forwards[0] @ hints.forwards[1]).clip(0)
+    elif source.anatomy.up @ target.anatomy.up > 0.5:
+        cost += 0.01 * (3 - np.trace(rotation, axis1=1, axis2=2))  # a tie goes to "both face the same way"
+    if hints.votes is not None:
+        cost += 3 * (
+            hints.votes.clip(max=1).sum() - hints.votes.clip(max=1)[pairs[..., 0], pairs[..., 1]].sum(axis=1)
+        )
+    return cost

@@ -1,0 +1,51 @@
+"""Put the joints of a pair of limbs where the two clips really bend."""
+
+import numpy as np
+
+from tasks.model.arrays import Floats
+from tasks.rig.stations import Stations
+
+FIRST_JOINT = 1  # the station just clear of the fork with the next limb
+SHORTEST_BONE = 0.035
+EVENNESS = 0.02
+
+
+def choose_joints(one: Stations, other: Stations, limb: int, bone_length: float) -> list[int]:
+    """The stations whose polyline best follows both centre lines in all frames, by dynamic programming."""
+    count = one.depth.shape[1]
+    spacing = np.minimum(-np.diff(one.depth[limb]), -np.diff(other.depth[limb]))
+    arc = np.r_[0, np.cumsum(-np.diff(one.depth[limb] + other.depth[limb]) / 2)]
+    span = arc - arc[:, None]
+    tightest = np.r_[0, np.cumsum(spacing)]
+    girth = (one.radius[limb] + other.radius[limb]) / 2
+    cost = _sag(one.centre[:, limb]) + _sag(other.centre[:, limb])
+    # The price of a joint, and a pull toward bones of the usual length, scaled like the sag of a bent bone.
+    cost = cost * arc[1] + EVENNESS * 0.05 * (span**3 + 2 * bone_length**3)
+    allowed = tightest - tightest[:, None] >= np.maximum(SHORTEST_BONE, 0.7 * girth[:, None])
+    allowed[:, -1] &= span[:, -1] >= 1.5 * girth
+    allowed[FIRST_JOINT, -1] = True
+    best, before = np.full(count, np.inf), np.zeros(count, int)
+    best[FIRST_JOINT] = 0
+    for end in range(FIRST_JOINT + 1, count):
+        totals = np.where(allowed[:end, end], best[:end] + cost[:end, end], np.inf)
+        best[end], before[end] = totals.min(), totals.argmin()
+    joints = [int(before[-1])]
+    while joints[-1] != FIRST_JOINT:
+        joints.append(int(before[joints[-1]]))
+    return joints[::-1]
+
+
+def _sag(centre: Floats) -> Floats:
+    """[i, j]: the squared distance of the stations between i and j from their chord, averaged over frames."""
+    centre = centre - centre.mean(axis=1, keepdims=True)
+    gram = np.einsum("fik,fjk->ij", centre, centre) / len(centre)
+    i, j, k = np.ogrid[: len(gram), : len(gram), : len(gram)]
+    t = (k - i) / np.maximum(j - i, 1)
+    s = 1 - t
+    squared = (
+        gram[k, k]
+        + s * s * gram[i, i]
+        + t * t * gram[j, j]
+        + 2 * (s * t * gram[i, j] - s * gram[i, k] - t * gram[j, k])
+    )
+    return (squared * ((i < k) & (k < j))).sum(axis=2)

@@ -1,0 +1,70 @@
+"""Pose one body like another, limb by limb. Every fit starts from this."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tasks.geometry.laplacian import ScreenedSolver, cotangent_weights, laplacian
+from tasks.geometry.mesh import vertex_areas
+from tasks.geometry.registration import Shape
+from tasks.geometry.rotations import swing
+from tasks.model.anatomy import Anatomy
+from tasks.model.arrays import Floats, Ints
+from tasks.rig.stations import Stations, directions
+
+TAG_DISTANCE = 0.12
+TORSO_STIFFNESS = 0.003
+
+
+class Body(NamedTuple):
+    """One frame of a proxy or of its coarse version, with stations."""
+
+    points: Floats
+    faces: Ints
+    along: Floats  # [L, n] each vertex's station number: negative inside the torso
+    centre: Floats  # [L, S, 3]
+    radius: Floats  # [L, S]
+
+    @staticmethod
+    def of(anatomy: Anatomy, rings: Stations, pose: int, coarse: bool) -> "Body":
+        chosen = anatomy.coarse_vertices if coarse else slice(None)
+        numbers = np.arange(rings.depth.shape[1])
+        along = [
+            np.interp(-anatomy.limbs.depth[limb, chosen], -depths, numbers, left=-1)
+            for limb, depths in zip(rings.limbs, rings.depth, strict=True)
+        ]
+        faces = anatomy.coarse_faces if coarse else anatomy.proxy.faces
+        return Body(anatomy.poses[pose, chosen], faces, np.array(along), rings.centre[pose], rings.radius)
+
+    def shape(self, points: Floats | None = None) -> Shape:
+        """Tagged so that each limb lies in its own direction, well away from the others."""
+        count = len(self.along)
+        height, turn = 1 - (2 * np.arange(count) + 1) / count, np.arange(count) * np.pi * (3 - np.sqrt(5))
+        ring = np.sqrt(1 - height**2)
+        spokes = np.c_[ring * np.cos(turn), ring * np.sin(turn), height]
+        inside = (2 * self.along / self.centre.shape[1]).clip(0, 1)
+        return Shape(self.points if points is None else points, self.faces, TAG_DISTANCE * inside.T @ spokes)
+
+
+def warp(body: Body, goal: Body, rotation: Floats) -> Floats:
+    """The body's vertices with each limb laid along the goal's, untwisted, and the torso stretched between."""
+    points, centre = body.points @ rotation.T, body.centre @ rotation.T
+    own, wanted = directions(centre, body.radius), directions(goal.centre, goal.radius)
+    turns = np.empty((*own.shape, 3))
+    turn = np.broadcast_to(np.eye(3), turns[:, 0].shape)
+    for station in range(own.shape[1]):
+        carried = np.einsum("lij,lj->li", turn, own[:, station])
+        turn = turns[:, station] = swing(carried, wanted[:, station]) @ turn
+    # One thickness ratio for a whole limb, nudged locally: a ring may hold an ear on one side only.
+    ratio = np.log(goal.radius / body.radius)
+    girth = np.exp((ratio + np.median(ratio, axis=1, keepdims=True)) / 2)
+
+    limb, along = body.along.argmax(axis=0), body.along.max(axis=0)
+    low = along.clip(0, own.shape[1] - 1.001).astype(int)
+    moved = np.zeros_like(points)
+    for station, share in ((low, low + 1 - along.clip(0)), (low + 1, along.clip(0) - low)):
+        arm = np.einsum("nij,nj->ni", turns[limb, station], points - centre[limb, station])
+        moved += share[:, None] * (goal.centre[limb, station] + girth[limb, station, None] * arm)
+    hold = vertex_areas(points, body.faces) * (10 * (along / 3).clip(0, 1) ** 2 + 1e-6)
+    solver = ScreenedSolver(laplacian(cotangent_weights(points, body.faces)))
+    return points + solver.solve(hold[:, None] * (moved - points), hold, TORSO_STIFFNESS)

@@ -1,0 +1,107 @@
+"""Find the parts that stick out of a body, and the rings along each."""
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.optimize import isotonic_regression
+from scipy.sparse.csgraph import dijkstra
+
+from tasks.geometry.geodesic import distance_from, flood, saddle_levels
+from tasks.geometry.laplacian import harmonic, laplacian
+from tasks.geometry.mesh import lengths
+from tasks.model.anatomy import Limbs
+from tasks.model.arrays import Floats, Ints
+
+CORE_SHARE = 0.1
+SOURCES = 40
+KNOB_PROMINENCE = 0.015
+END_LENGTH = 0.09
+RINGS = 32
+
+
+def find_core(points: Floats, graph: sp.csr_matrix, areas: Floats) -> Ints:
+    """The tenth of the area that is nearest, on average, to the rest (Hilaga et al. 2001)."""
+    sources, gap = [], lengths(points - areas @ points / areas.sum())
+    for _ in range(SOURCES):
+        sources.append(int(gap.argmax()))
+        gap = np.minimum(gap if len(sources) > 1 else np.inf, lengths(points - points[sources[-1]]))
+    distance = dijkstra(graph, indices=sources)
+    order = np.argsort(np.bincount(distance.argmin(axis=0), areas, SOURCES) @ distance)
+    return order[: np.searchsorted(np.cumsum(areas[order]), CORE_SHARE * areas.sum()) + 1]
+
+
+def find_peaks(graph: sp.csr_matrix, core: Ints) -> tuple[Ints, Floats]:
+    """The vertices that are locally furthest from the core, most prominent first, and their prominence."""
+    height = distance_from(graph, core)
+    prominence = height - saddle_levels(graph, height)
+    peaks = np.argsort(-prominence, kind="stable")[: (prominence > KNOB_PROMINENCE).sum()]
+    return peaks, prominence[peaks]
+
+
+def ends_of_body(points: Floats, areas: Floats) -> Ints:
+    """The two ends of the longest axis, which serve as limbs where a body has none."""
+    centred = points - areas @ points / areas.sum()
+    along = centred @ np.linalg.eigh((centred.T * areas) @ centred)[1][:, -1]
+    return np.array([along.argmax(), along.argmin()])
+
+
+def flux_density(weights: sp.csr_matrix, field: Floats) -> Floats:
+    """Area times squared gradient at each vertex. It vanishes on branches that the field does not enter."""
+    links = weights.tocoo()
+    return np.bincount(links.row, links.data * (field[links.row] - field[links.col]) ** 2) + 1e-12
+
+
+def as_depth(field: Floats, distance: Floats, flux: Floats) -> Floats:
+    """A rising field relabelled, with its level sets kept, by their mean `distance`."""
+    order = np.argsort(field, kind="stable")
+    fit = isotonic_regression(distance[order], weights=flux[order])
+    starts = fit.blocks[:-1]
+    levels = np.add.reduceat((field * flux)[order], starts) / fit.weights
+    return np.interp(field, levels, fit.x[starts])
+
+
+def ring_weights(depth: Floats, at: Floats, width: float, density: Floats) -> Floats:
+    """[K, P] weights that average the vertices near each of the depths `at`."""
+    weights = np.exp(-0.5 * ((depth - at[:, None]) / width) ** 2) * density + 1e-300
+    weights[weights < 1e-4 * weights.max(axis=1, keepdims=True)] = 0
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def _end_of_limb(graph: sp.csr_matrix, height: Floats, tip: int) -> Floats:
+    above = (height - max(height[tip] - END_LENGTH, height[tip] / 2)).clip(0)
+    return (above + 1e-9) * flood(graph, above > 0, tip)
+
+
+def describe_limbs(
+    points: Floats,
+    graph: sp.csr_matrix,
+    weights: sp.csr_matrix,
+    areas: Floats,
+    core: Ints,
+    tips: Ints,
+) -> Limbs:
+    """Rings are level sets of the potential of a unit current from the limb's end into the core.
+
+    They are closed, never cross, and stand square to the limb. The current enters over the whole end, so it
+    matters little whether the tip is a muzzle or an ear.
+    """
+    height = distance_from(graph, core)
+    current = np.array([_end_of_limb(graph, height, tip) * areas for tip in tips])
+    current /= current.sum(axis=1, keepdims=True)
+    potential = harmonic(laplacian(weights), height == 0, np.zeros_like(current.T), current.T).T
+    depths, rings, mixes = [], [], []
+    for field, distance in zip(potential, (height[tips, None] - height).clip(0), strict=True):
+        flux = flux_density(weights, field)
+        depths.append(as_depth(-field, distance, flux))
+        rings.append(np.linspace(0, depths[-1].max(), RINGS))
+        # By the coarea formula this density weights a ring by its length.
+        mixes.append(ring_weights(depths[-1], rings[-1], 0.6 * rings[-1][1], np.sqrt(flux * areas)))
+    depth, mix = np.array(depths), np.array(mixes)
+    meets = np.array(
+        [np.where(potential >= own, d, d.max()).min(axis=1) for own, d in zip(potential, depth, strict=True)]
+    )
+    np.fill_diagonal(meets, depth.max(axis=1))
+    spread = mix @ (points**2).sum(axis=1) - ((mix @ points) ** 2).sum(axis=2)
+    enclosed = np.array([(d < at[:, None]) @ areas for d, at in zip(depth, rings, strict=True)])
+    radius = np.sqrt(spread.clip(1e-8))
+    apart = dijkstra(graph, indices=tips)[:, tips]
+    return Limbs(tips, depth, meets, apart, np.array(rings), mix.astype(np.float32), radius, enclosed)

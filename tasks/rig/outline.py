@@ -1,0 +1,140 @@
+"""From a plan to matching sections on both characters, and the one skeleton that joins them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from tasks.geometry.laplacian import ScreenedSolver, cotangent_weights, laplacian
+from tasks.geometry.mesh import unit, vertex_areas
+from tasks.geometry.rotations import best_rotation, perpendicular, rotation_about, swing
+from tasks.model.anatomy import Anatomy
+from tasks.model.arrays import Floats
+from tasks.model.errors import GeometryError
+from tasks.model.plan import Guide, Plan
+from tasks.model.rig import Outline, Sections, Skeleton
+from tasks.rig.local_frames import carry_splits, rotation_minimizing_frames, split_by_frame
+from tasks.rig.sections import Cutter
+from tasks.rig.spines import Torso
+
+CARRY_SMOOTHING = 0.012  # the distance over which a field is smoothed on its way to the target
+
+
+class Chain(NamedTuple):
+    """Sections that are level curves of one field, which rises away from the root."""
+
+    name: str
+    limbs: list[int]
+    field: Floats  # [P] on the source
+    levels: list[float]
+
+
+def draw_outlines(
+    source: Anatomy, target: Anatomy, plan: Plan, guide: Guide
+) -> tuple[Outline, Outline, tuple[str, ...]]:
+    """Both outlines, and notes. The anatomies hold the plan's limbs, in its order."""
+    skeleton, sections, notes = _cut(source, target, list(_chains(source, plan)), guide)
+    curves, guided, others = (
+        [values[cut.span(bone)] for bone in range(skeleton.bones)]
+        for cut, values in (
+            (sections[0], sections[0].interpolate(guide.source)),
+            (sections[0], sections[0].interpolate(guide.fitted)),
+            (sections[1], sections[1].interpolate(guide.target)),
+        )
+    )
+    side = perpendicular(source.up)
+    frames = rotation_minimizing_frames(skeleton, curves, np.c_[side, np.cross(source.up, side), source.up])
+    splits = np.zeros((2, skeleton.bones, 4))
+    for bone in range(1, skeleton.bones):
+        splits[0, bone] = split_by_frame(curves[bone], frames[bone])
+        splits[1, bone] = carry_splits(curves[bone], guided[bone], splits[0, bone], others[bone])
+
+    areas = vertex_areas(guide.source, source.proxy.faces)
+    turns = np.array(
+        [
+            best_rotation(guide.source, guide.fitted, areas * (sections[0].labels == bone) + 1e-15)
+            for bone in range(skeleton.bones)
+        ]
+    )
+    turns = np.r_[turns, turns[skeleton.parents[skeleton.bones :]]]
+    in_torso = skeleton.limb[sections[0].labels] < 0
+    heading = _heading(
+        best_rotation(guide.fitted, guide.source, areas * (in_torso + 0.1)), source.up, target.up
+    )
+    return (
+        Outline(
+            skeleton, plan.rest[0], sections[0], splits[0], source.limbs.tips, frames, source.up, np.eye(3)
+        ),
+        Outline(
+            skeleton,
+            plan.rest[1],
+            sections[1],
+            splits[1],
+            target.limbs.tips,
+            turns @ frames,
+            target.up,
+            heading,
+        ),
+        notes,
+    )
+
+
+def _chains(source: Anatomy, plan: Plan) -> Iterator[Chain]:
+    names, depth = [limb.name for limb in plan.limbs], source.limbs.depth
+    inside = depth < np.array([[limb.joints[0][0]] for limb in plan.limbs])
+    torso = Torso(source.points, source.proxy.faces, inside)
+    for number, spine in enumerate(sorted(plan.spines, key=lambda spine: -len(spine.limbs))):
+        group = [names.index(name) for name in spine.limbs]
+        yield Chain(
+            f"spine{number + 1 if number else ''}", group, torso.field(group).values, list(spine.joints)
+        )
+    for number, limb in enumerate(plan.limbs):
+        yield Chain(limb.name, [number], -depth[number], [-joint[0] for joint in limb.joints])
+
+
+def _cut(
+    source: Anatomy, target: Anatomy, chains: list[Chain], guide: Guide
+) -> tuple[Skeleton, list[Sections], tuple[str, ...]]:
+    """The target's fields are the source's, carried over by the guide, so that sections agree with it."""
+    faces = target.proxy.faces
+    pull = vertex_areas(guide.target, faces) * (guide.trust + 1e-3)
+    carried = guide.backward.interpolate(source.proxy.faces, np.array([chain.field for chain in chains]).T)
+    solver = ScreenedSolver(laplacian(cotangent_weights(guide.target, faces)))
+    carried = solver.solve(pull[:, None] * carried, pull, CARRY_SMOOTHING**2)
+
+    cutters = [Cutter(side.points, side.proxy.faces, side.limbs.tips) for side in (source, target)]
+    names, parents, limbs, notes = ["root"], [-1], [-1], []
+    for chain, other in zip(chains, carried.T, strict=True):
+        for number, level in enumerate(chain.levels, start=1):
+            heights = chain.field - level, other - level
+            regions = [
+                cutter.region(height, chain.limbs) for cutter, height in zip(cutters, heights, strict=True)
+            ]
+            if regions[0] is None or regions[1] is None:
+                notes.append(
+                    f"Joint {chain.name}-{number} is left out: no closed section fits there on both meshes."
+                )
+                continue
+            names.append(f"{chain.name}-{number}")
+            parents.append(int(cutters[0].labels[source.limbs.tips[chain.limbs[0]]]))
+            limbs.append(chain.limbs[0] if len(chain.limbs) == 1 else -1)
+            cutters[0].add(regions[0], heights[0])
+            cutters[1].add(regions[1], heights[1])
+    if len(names) == 1:
+        raise GeometryError("No cross-section fits both meshes. Check that each is one solid character.")
+    tips = [chain for chain in chains if len(chain.limbs) == 1]
+    skeleton = Skeleton(
+        (*names, *(f"{chain.name}-tip" for chain in tips)),
+        np.r_[parents, cutters[0].labels[source.limbs.tips]],
+        np.r_[limbs, np.arange(len(tips))],
+        len(names),
+    )
+    return skeleton, [cutter.sections() for cutter in cutters], tuple(notes)
+
+
+def _heading(rotation: Floats, up: Floats, other_up: Floats) -> Floats:
+    """The rotation nearest to this one that takes `other_up` to `up`."""
+    upright = swing(other_up, up)
+    rest = rotation @ upright.T
+    sine = unit(up) @ (rest - rest.T)[[2, 0, 1], [1, 2, 0]]
+    return rotation_about(up, np.arctan2(sine, np.trace(rest) - up @ rest @ up)) @ upright

@@ -1,0 +1,49 @@
+"""Which bones each part of the surface follows."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from tasks.geometry.curves import point_shares
+from tasks.geometry.laplacian import ScreenedSolver, cotangent_weights, laplacian
+from tasks.geometry.mesh import lengths
+from tasks.model.arrays import Floats, Ints
+from tasks.model.rig import Outline
+
+BLEND_WIDTH = 0.5  # of a joint's radius
+FAINTEST = 0.02
+
+
+def joint_weights(outline: Outline, points: Floats, areas: Floats) -> sp.csr_matrix:
+    """[J, P]: each joint as a mix of proxy vertices."""
+    sections, bones = outline.sections, outline.skeleton.bones
+    weights, curves = np.zeros((len(outline.skeleton.names), len(points))), sections.interpolate(points)
+    weights[0] = areas * (sections.labels == 0)
+    for bone in range(1, bones):
+        span = sections.span(bone)
+        shares = point_shares(curves[span])[:, None] * np.c_[1 - sections.shares[span], sections.shares[span]]
+        np.add.at(weights[bone], sections.edges[span], shares)
+    weights[np.arange(bones, len(weights)), outline.tips] = 1
+    return sp.csr_matrix(weights / weights.sum(axis=1, keepdims=True))
+
+
+def foreign_bones(outline: Outline) -> Ints:
+    """[P, J]: true where the vertex is in one limb and the bone in another."""
+    limb = outline.skeleton.limb
+    own = limb[outline.sections.labels][:, None]
+    return (own >= 0) & (limb >= 0) & (own != limb)
+
+
+def skin_weights(outline: Outline, points: Floats, faces: Ints, areas: Floats) -> Floats:
+    """[P, J]: the segments' labels, diffused over about the thickness of each joint."""
+    sections, skeleton = outline.sections, outline.skeleton
+    curves = sections.interpolate(points)
+    radius = np.full(skeleton.bones, np.inf)
+    for bone in range(1, skeleton.bones):
+        curve = curves[sections.span(bone)]
+        radius[bone] = lengths(curve - curve.mean(axis=0)).mean()
+    radius[0] = radius[1:][skeleton.parents[1 : skeleton.bones] == 0].max()
+    pull = areas / (BLEND_WIDTH * radius[sections.labels] + 1e-6) ** 2 + 1e-9
+    labels = sections.labels[:, None] == np.arange(len(skeleton.names))
+    weights = ScreenedSolver(laplacian(cotangent_weights(points, faces))).solve(pull[:, None] * labels, pull)
+    weights = (weights - FAINTEST).clip(0) * ~foreign_bones(outline) + 1e-9 * labels
+    return weights / weights.sum(axis=1, keepdims=True)

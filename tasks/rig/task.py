@@ -1,0 +1,69 @@
+"""The rig step's tasks."""
+
+import numpy as np
+
+from tasks.model.anatomy import Anatomy
+from tasks.model.arrays import Floats
+from tasks.model.markers import Markers, Ties
+from tasks.model.plan import Plan, Verdict
+from tasks.model.rig import Outline, Pose, Rig
+from tasks.model.sequence import MeshSequence
+from tasks.rig.anatomy import survey
+from tasks.rig.cage import build_rig
+from tasks.rig.carry import carry_rig
+from tasks.rig.cues import Hints, Side
+from tasks.rig.match import Match, follow_plan
+from tasks.rig.naming import guess_forward
+from tasks.rig.plan import make_plan
+from tasks.rig.settings import RigSettings
+from tasks.rig.ties import find_ties, limb_votes
+from tasks.runtime.task import task
+
+
+def _axis(name: str) -> Floats:
+    return np.eye(3)["xyz".index(name[-1].lower())] * (-1 if name[0] == "-" else 1)
+
+
+@task
+def survey_body(sequence: MeshSequence, settings: RigSettings, rest: int | None, up: str | None) -> Anatomy:
+    return survey(sequence, settings, rest, None if up is None else _axis(up))
+
+
+@task
+def pair_limbs(
+    sequences: tuple[MeshSequence, MeshSequence],
+    anatomies: tuple[Anatomy, Anatomy],
+    markers: Markers | None,
+    rests: tuple[int | None, int | None],
+    forwards: tuple[str | None, str | None],
+    edited: Plan | None,
+    settings: RigSettings,
+) -> tuple[Plan, Verdict, Ties | None]:
+    ties = find_ties(sequences, (anatomies[0].proxy, anatomies[1].proxy), markers)
+    if edited is not None:
+        return edited, Verdict(1.0, "none", (0, 0), ("The limbs are paired as the rig file says.",)), ties
+    source, target = (Side.of(anatomy, rest) for anatomy, rest in zip(anatomies, rests, strict=True))
+    facing = None
+    if any(forwards):
+        one, other = (
+            _axis(name) if name else guess_forward(side)
+            for name, side in zip(forwards, (source, target), strict=True)
+        )
+        facing = one, other
+    hints = Hints(facing, None if ties is None else limb_votes(*anatomies, ties))
+    return *make_plan(source, target, hints, settings), ties
+
+
+@task
+def draw_sections(anatomies: tuple[Anatomy, Anatomy], plan: Plan, ties: Ties | None) -> Match:
+    return follow_plan(*anatomies, plan, None if ties is None else ties.proxy_vertices)
+
+
+@task
+def build_cage(sequence: MeshSequence, anatomy: Anatomy, outline: Outline, settings: RigSettings) -> Rig:
+    return build_rig(sequence, anatomy, outline, settings)
+
+
+@task
+def carry_to_frame(frame: int, sequence: MeshSequence, rig: Rig) -> Pose:
+    return carry_rig(rig, sequence.vertices[frame])
