@@ -23,7 +23,7 @@ def mesh_solid(solid: Solid, count: int, contrast: float, polish: int, seed: int
             vertices, faces, sizes = _collapse_short(vertices, faces, sizes, rng)
         if len(vertices) > 0.93 * before:
             polish -= 1
-            edges = _diamonds(faces)
+            edges = diamonds(faces)
             long = _lengths(vertices, edges) > 1.4 * sizes[edges[:, :2]].mean(1)
             vertices, faces = _split(vertices, faces, edges[long], np.full(long.sum(), 0.5))
         sizes = wanted[samples.query(vertices)[1]]
@@ -36,7 +36,7 @@ def mesh_solid(solid: Solid, count: int, contrast: float, polish: int, seed: int
 def symmetrized(solid: Solid, vertices: Floats, faces: Ints) -> tuple[Floats, Ints, Ints]:
     """The left half joined to its exact mirror image, and each vertex's twin."""
     while True:
-        edges = _diamonds(faces)
+        edges = diamonds(faces)
         edges = edges[vertices[edges[:, :2], 0].prod(1) < 0]
         if not len(edges):
             break
@@ -93,7 +93,7 @@ def _edge_lengths(solid: Solid, vertices: Floats, faces: Ints, count: int, contr
     return sizes
 
 
-def _diamonds(faces: Ints) -> Ints:
+def diamonds(faces: Ints) -> Ints:
     """[edges, 6]: the ends a and b, the apexes c and d, and the numbers of the faces abc and bad."""
     start, end, apex = faces.ravel(), faces[:, [1, 2, 0]].ravel(), faces[:, [2, 0, 1]].ravel()
     keys = 2 * (np.minimum(start, end) * faces.size + np.maximum(start, end)) + (start > end)
@@ -105,7 +105,7 @@ def _lengths(vertices: Floats, edges: Ints) -> Floats:
     return np.linalg.norm(vertices[edges[:, 0]] - vertices[edges[:, 1]], axis=1)
 
 
-def _winners(claims: Ints, rank: Ints, links: sparse.csr_array | None = None) -> Mask:
+def winners(claims: Ints, rank: Ints, links: sparse.csr_array | None = None) -> Mask:
     """The rows that rank first on everything they claim, and on its neighbours under `links`."""
     best = np.full(claims.max(initial=0) + 1 if links is None else links.shape[0], len(rank))
     np.minimum.at(best, claims.ravel(), rank.repeat(claims.shape[1]))
@@ -115,7 +115,7 @@ def _winners(claims: Ints, rank: Ints, links: sparse.csr_array | None = None) ->
 
 
 def _split(vertices: Floats, faces: Ints, edges: Ints, fractions: Floats) -> tuple[Floats, Ints]:
-    chosen = _winners(edges[:, 4:], np.arange(len(edges)))
+    chosen = winners(edges[:, 4:], np.arange(len(edges)))
     a, b, c, d = edges[chosen, :4].T
     new = len(vertices) + np.arange(len(a))
     points = vertices[a] + fractions[chosen, None] * (vertices[b] - vertices[a])
@@ -126,11 +126,11 @@ def _split(vertices: Floats, faces: Ints, edges: Ints, fractions: Floats) -> tup
 def _collapse_short(
     vertices: Floats, faces: Ints, sizes: Floats, rng: np.random.Generator
 ) -> tuple[Floats, Ints, Floats]:
-    edges, links = _diamonds(faces), adjacency(faces)
+    edges, links = diamonds(faces), adjacency(faces)
     shortness = _lengths(vertices, edges) / sizes[edges[:, :2]].mean(1)
     edges, shortness = edges[shortness < 0.72, :2], shortness[shortness < 0.72]
     rank = np.argsort(np.argsort(shortness * rng.uniform(1, 2, len(edges))))
-    a, b = edges[_winners(edges, rank, links)].T
+    a, b = edges[winners(edges, rank, links)].T
     keeps_topology = (links[a] * links[b]).sum(1) == 2
     a, b = a[keeps_topology], b[keeps_topology]
     vertices, merged = vertices.copy(), np.arange(len(vertices))
@@ -141,14 +141,14 @@ def _collapse_short(
 
 
 def _flip_to_delaunay(vertices: Floats, faces: Ints, rng: np.random.Generator) -> Ints:
-    edges = _diamonds(faces)
+    edges = diamonds(faces)
     arms = vertices[edges[:, None, :2]] - vertices[edges[:, 2:4, None]]
     arms /= np.linalg.norm(arms, axis=-1, keepdims=True) + 1e-12
     # Two angles add up to more than a half turn when their cosines add up to less than 0.
     edges = edges[np.einsum("eak,eak->e", arms[:, :, 0], arms[:, :, 1]) < -1e-3]
     if len(edges):
         edges = edges[adjacency(faces)[edges[:, 2], edges[:, 3]] == 0]
-    a, b, c, d, one, other = edges[_winners(edges[:, :4], rng.permutation(len(edges)))].T
+    a, b, c, d, one, other = edges[winners(edges[:, :4], rng.permutation(len(edges)))].T
     faces = faces.copy()
     faces[one], faces[other] = np.column_stack([a, d, c]), np.column_stack([b, c, d])
     return faces
