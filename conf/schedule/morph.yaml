@@ -1,0 +1,1 @@
+# Shape and motion both pass from the source's to the target's.

@@ -1,0 +1,2 @@
+# The shape changes and the source's motion stays.
+motion: 0

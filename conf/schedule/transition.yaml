@@ -1,0 +1,2 @@
+# The motion changes and the source's shape stays.
+shape: 0

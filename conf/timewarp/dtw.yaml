@@ -1,0 +1,1 @@
+# Frames are paired by dynamic time warping.
