@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import splu
 from scipy.spatial.transform import Rotation
 
-from data.remesh import neighbour_mean
+from data.remesh import adjacency, area_vectors, diamonds, neighbour_mean
 from data.sculpt import Stroke
 from tasks.model.arrays import Floats, Ints
 
@@ -76,15 +78,17 @@ class Skin:
 
     def __init__(self, chains: Sequence[Chain], vertices: Floats, faces: Ints, softness: int) -> None:
         self.chains, self.vertices, self._softness = chains, vertices, softness
-        self._mean = neighbour_mean(faces)
+        self._faces, self._edges, self._mean = faces, diamonds(faces), neighbour_mean(faces)
         distances = [
             np.min([each.distance(vertices) for each in chain.strokes if not each.carves], axis=0)
             for chain in chains
         ]
         self.owner = np.argmin(distances, axis=0)  # [n] the chain of each vertex
-        shares = self._smooth(np.eye(len(chains))[self.owner])
+        shares = self._diffuse(np.eye(len(chains))[self.owner], reach=0.09)
         self._weights = np.hstack(list(self._bone_weights(shares).values()))
         self._detail = vertices - self._smooth(vertices)
+        self._rigid = smoothstep((self._smooth(self._weights).max(1, keepdims=True) - 0.85) / 0.1)
+        self._rest_folds = self._folds(vertices)
 
     def posed(self, pose: Pose) -> Floats:
         rotations = np.concatenate([pose[chain.name][0] for chain in self.chains])
@@ -94,7 +98,33 @@ class Skin:
         linear = np.tensordot(self._weights, rotations, 1)
         blended = np.einsum("nij,nj->ni", linear, self.vertices) + self._weights @ shifts
         left, _, right = np.linalg.svd(linear)
-        return self._smooth(blended) + np.einsum("nij,nj->ni", left @ right, self._detail)
+        rounded = self._smooth(blended) + np.einsum("nij,nj->ni", left @ right, self._detail)
+        return self._ironed(rounded + self._rigid * (blended - rounded))
+
+    def _ironed(self, vertices: Floats) -> Floats:
+        """Smooth the skin where it folds more than at rest: behind a knee, in the flank."""
+        for _ in range(3 * self._softness):
+            creased = np.zeros(len(vertices))
+            excess = smoothstep((self._folds(vertices) - self._rest_folds - 15) / 25)
+            np.maximum.at(creased, self._edges[:, :2].ravel(), excess.repeat(2))
+            pull = np.minimum(2 * self._mean @ (self._mean @ creased), 0.7)
+            vertices = vertices + pull[:, None] * (self._mean @ vertices - vertices)
+        return vertices
+
+    def _folds(self, vertices: Floats) -> Floats:
+        normals = area_vectors(vertices, self._faces)
+        normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+        return np.degrees(np.arccos(normals[self._edges[:, 4:]].prod(1).sum(1).clip(-1, 1)))
+
+    def _diffuse(self, shares: Floats, reach: float) -> Floats:
+        """Two implicit heat steps over about `reach`. Faint tails are cut off, so that feet stay rigid."""
+        areas = np.linalg.norm(area_vectors(self.vertices, self._faces), axis=1)
+        mass, links = np.bincount(self._faces.ravel(), areas.repeat(3) / 3), adjacency(self._faces)
+        heat = splu((sparse.diags_array(mass + reach**2 / 2 * links.sum(1)) - reach**2 / 2 * links).tocsc())
+        for _ in range(2):
+            shares = heat.solve(mass[:, None] * shares)
+        shares = smoothstep((shares - 0.02) / 0.96)
+        return shares / shares.sum(1, keepdims=True)
 
     def _smooth(self, values: Floats) -> Floats:
         for _ in range(self._softness):

@@ -10,6 +10,11 @@ from scipy.optimize import least_squares
 from data.figure import Chain, Pose, Skin, smoothstep, turns
 from tasks.model.arrays import Floats
 
+Keys = Mapping[float, Sequence[float]]  # for a phase since landing, the degrees that each bone has swung back
+
+# How readily each joint above the foot leaves its keys. A loaded foreleg keeps its knee straight.
+GIVE = {"foreleg": (0.7, 1, 1, 0.2, 1.5), "hindleg": (1, 1, 1, 1)}
+
 
 @dataclass(frozen=True)
 class Step:
@@ -17,8 +22,7 @@ class Step:
 
     lands: float  # the phase of the gait at which the foot comes down
     ahead: float  # how far ahead of its rest position
-    keys: Mapping[float, Sequence[float]]  # phase since landing: degrees that each bone has swung back
-    give: Sequence[float]  # how readily each joint above the foot leaves its keys
+    keys: Keys
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,9 @@ def _place_leg(leg: Chain, foot: Floats, root: Floats, gait: Gait, phase: float)
     goal[1] = max(goal[1], gait.clearance * np.sin(np.pi * swing) ** 0.7 - sole)
 
     def misfit(change: Floats) -> Floats:
-        return np.r_[1e5 * (placed(change)[1][-2] - goal), change / [*step.give, 1]]
+        return np.r_[1e5 * (placed(change)[1][-2] - goal), change / [*GIVE[leg.name.split("_")[1]], 1]]
 
-    return placed(least_squares(misfit, unchanged, method="lm", max_nfev=5000).x)
+    rotations, joints = placed(least_squares(misfit, unchanged, method="lm", max_nfev=5000).x)
+    if not swing and np.linalg.norm(joints[-2] - goal) > 1e-5:
+        raise ValueError(f"The {leg.name} cannot reach the ground {phase:.2f} of a cycle after it lands.")
+    return rotations, joints

@@ -25,6 +25,7 @@ def model(chains: Sequence[Chain], count: int) -> tuple[Floats, Ints]:
 
 def perform(chains: Sequence[Chain], gait: Gait, vertices: Floats, faces: Ints) -> MeshSequence:
     frames = animate(Skin(chains, vertices, faces, softness=12), gait)
+    frames[abs(frames[..., 1]) < 1e-5, 1] = 0  # the solver leaves soles within microns of the ground
     return MeshSequence(frames.astype(np.float32), faces, DEFAULT_FPS)
 
 
