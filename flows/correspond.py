@@ -9,17 +9,24 @@ from tasks.load.settings import DatasetSettings
 from tasks.model.anatomy import Anatomy
 from tasks.model.markers import Markers, Ties
 from tasks.model.plan import Guide, Plan, Verdict
+from tasks.model.proxy import Proxy
 from tasks.model.rig import Outline, Pose, Rig
+from tasks.model.segmentation import Segmentation, SegmentResult
 from tasks.model.sequence import MeshSequence
+from tasks.model.surface import SurfaceMap
+from tasks.parameterize.settings import ParameterizeSettings
+from tasks.parameterize.task import cross_parameterize, merge_segments
 from tasks.rig.settings import RigSettings
 from tasks.rig.task import build_cage, carry_to_frame, draw_sections, pair_limbs, survey_body
 from tasks.runtime.futures import when_done
+from tasks.segment.settings import SegmentSettings
+from tasks.segment.task import cut_and_classify
 
 SIDES = ("source", "target")
 Part = TypeVar("Part")
 
 
-def part(whole: Future[Any], pick: Callable[[Any], Part]) -> Future[Part]:
+def part(whole: Future[Any], pick: Callable[..., Part]) -> Future[Part]:
     return when_done([whole], lambda: pick(whole.result()))
 
 
@@ -36,6 +43,16 @@ class Rigged:
     outlines: tuple[Future[Outline], ...]
     rigs: tuple[Future[Rig], ...]
     notes: Future[tuple[str, ...]]
+
+    @property
+    def proxies(self) -> tuple[Future[Proxy], ...]:
+        return tuple(part(anatomy, lambda body: body.proxy) for anatomy in self.anatomies)
+
+
+@dataclass(frozen=True)
+class Mapped:
+    surface_map: Future[SurfaceMap]
+    segments: Future[tuple[SegmentResult, ...]]
 
 
 def rig(
@@ -75,3 +92,25 @@ def carry(rigged: Rigged) -> tuple[Future[tuple[Pose, ...]], ...]:
         carry_to_frame.named(f"{side}-frame").map(range(len(sequence.vertices)), sequence, rest)
         for side, sequence, rest in zip(SIDES, rigged.sequences, rigged.rigs, strict=True)
     )
+
+
+def segment(rigged: Rigged, settings: SegmentSettings) -> Future[Segmentation]:
+    """Steps 2-1 and 2-2: matching segments, each in one of two classes."""
+    return cut_and_classify.named("cut").submit(rigged.proxies, rigged.outlines, rigged.guide, settings)
+
+
+def parameterize(
+    rigged: Rigged, segmentation: Future[Segmentation], settings: ParameterizeSettings
+) -> Mapped:
+    """Steps 2-3 and 2-4: a map for each segment, merged. Waits for the segments, which name the tasks."""
+    maps = tuple(
+        cross_parameterize.named(piece.name).submit(
+            part(segmentation, lambda s, n=number: s.segments[n]), settings.method_for(piece.kind)
+        )
+        for number, piece in enumerate(segmentation.result().segments)
+    )
+    rest = part(rigged.plan, lambda plan: plan.rest)
+    merged = merge_segments.named("merge").submit(
+        rigged.sequences, rigged.proxies, rest, rigged.guide, segmentation, maps, rigged.ties, settings
+    )
+    return Mapped(merged, when_done(maps, lambda: tuple(one.result().result for one in maps)))

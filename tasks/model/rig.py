@@ -85,5 +85,7 @@ class Rig:
     skin: sp.csr_matrix  # [C, J] the bones that each cage vertex follows; rows sum to 1
     coordinates: sp.csr_matrix  # [n, C] float32; `coordinates @ pose.cage` rebuilds the input's vertices
     fit: CageFit
-    cage_errors: tuple[float, ...]  # the worst sampled frame's RMS in % of the diagonal, after each refinement
+    cage_errors: tuple[
+        float, ...
+    ]  # the worst sampled frame's RMS in % of the diagonal, after each refinement
     outside: int  # vertices of the rest frame that the cage fails to enclose

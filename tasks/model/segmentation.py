@@ -18,7 +18,9 @@ class Piece:
     points: Floats  # [k, 3] in the rest frame, in units of the proxy's size
     faces: Ints
     proxy_face: Ints  # [m] the proxy triangle that holds each triangle
-    borders: tuple[Ints, ...]  # the vertices of each section, with the piece on their left, from a split point
+    borders: tuple[
+        Ints, ...
+    ]  # the vertices of each section, with the piece on their left, from a split point
     turns: tuple[Floats, ...]  # for those vertices, from 0 to 4: the split points are at whole numbers
 
 
@@ -32,8 +34,13 @@ class Segment:
     source: Piece
     target: Piece
     guided: Floats  # [k, 3] where the guide puts the source piece's vertices
-    vertices: Ints  # [k] their numbers in the whole cut source
+    vertices: Ints  # [k] their numbers in the whole cut source, which neighbours share along a section
     handles: tuple[int, int]  # handles of the source and of the target that were closed here
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    segments: tuple[Segment, ...]  # in the order of the skeleton's bones
 
 
 @dataclass(frozen=True, eq=False)

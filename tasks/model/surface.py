@@ -14,6 +14,13 @@ class SurfacePoints:
     face: Ints  # [N]
     bary: Floats  # [N, 3]
 
+    @staticmethod
+    def at_vertices(faces: Ints, count: int) -> "SurfacePoints":
+        """The mesh's own vertices. One that no triangle uses is put at the first corner."""
+        corner = np.zeros(count, np.int64)
+        corner[faces.ravel()] = np.arange(faces.size)
+        return SurfacePoints(corner // 3, np.eye(3)[corner % 3])
+
     def interpolate(self, faces: Ints, values: Floats) -> Floats:
         """Per-vertex `values` [n, ...] of the mesh with these `faces`, at the points: [N, ...]."""
         return np.einsum("nk,nk...->n...", self.bary, values.take(faces.take(self.face, 0), 0))
@@ -29,7 +36,7 @@ class SurfacePoints:
 class SurfaceMap:
     """The compatible mesh: one connectivity, with every vertex located on both inputs.
 
-    It subdivides the source and keeps its winding. The source's vertices come first, under their own
+    It subdivides the source and is wound outward. The source's vertices come first, under their own
     numbers. Loose shells of the target are appended; on the source each is a single point.
     """
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tasks.geometry.mesh import unit, vertex_areas
+from tasks.geometry.mesh import unit
 from tasks.geometry.rotations import perpendicular
 from tasks.model.arrays import Floats, Ints
 from tasks.rig.cues import Side
@@ -23,16 +23,16 @@ def _curves(side: Side) -> Floats:
 
 
 def guess_forward(side: Side) -> Floats:
-    """Level, and square to the line between twins. Heads outweigh tails, and toes point ahead."""
+    """Level, and square to the line between twins. Heads are thicker than tails, and toes point ahead."""
     anatomy, twins, curves = side.anatomy, _twins(side), _curves(side)
     legs = twins[(side.lift[twins] < LEG_LIFT).all(axis=1)]
     if len(legs) == 0:
         return perpendicular(anatomy.up)
     across = (curves[twins[:, 0], :3] - curves[twins[:, 1], :3]).mean(axis=1)
     axis = unit(np.cross(np.linalg.svd(across)[2][0], anatomy.up))
-    areas = vertex_areas(anatomy.points, anatomy.proxy.faces)
-    beyond = anatomy.points @ axis - (curves[legs.ravel(), 0] @ axis).mean()
-    ahead = areas @ beyond**3
+    single = np.setdiff1d(np.arange(len(curves)), twins)
+    girth = anatomy.limbs.ring_radius[single, : anatomy.limbs.ring_radius.shape[1] // 2].mean(axis=1)
+    ahead = girth**2 @ np.sign((curves[single, 4] - curves[legs.ravel(), 0].mean(axis=0)) @ axis)
     if len(legs) == 1:
         ahead = (curves[legs[0], -1] - curves[legs[0], -3]).sum(axis=0) @ axis
     return axis if ahead >= 0 else -axis

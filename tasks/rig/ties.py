@@ -25,10 +25,9 @@ def find_ties(
         where = [_locate(source, markers.source, markers.rows), _locate(target, markers.target, markers.rows)]
     elif source.vertices.shape[1] == target.vertices.shape[1] and np.array_equal(source.faces, target.faces):
         spread = np.linspace(0, proxies[0].carrier.shape[0] - 1, SAME_MESH_TIES).astype(int)
-        corner = np.zeros(source.vertices.shape[1], np.int64)
-        corner[source.faces.ravel()] = np.arange(source.faces.size)
-        corner = corner[proxies[0].input_near(spread)]
-        where = [SurfacePoints(corner // 3, np.eye(3)[corner % 3])] * 2
+        where = [
+            SurfacePoints.at_vertices(source.faces, source.vertices.shape[1])[proxies[0].input_near(spread)]
+        ] * 2
     else:
         return None
     near = [

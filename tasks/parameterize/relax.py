@@ -1,0 +1,171 @@
+"""Slide the compatible mesh's vertices over the target until it is evenly stretched and nowhere folded.
+
+Each triangle costs its Dirichlet energy times g(δ), where δ is its signed area ratio: g = 1 + 1/δ makes the
+map harmonic in both directions, and δ + 1/δ² keeps areas alike (Schreiner et al. 2004). δ is softened as by
+Garanzha et al. 2021, so that a folded triangle has a finite cost and finds its way back.
+"""
+
+import numpy as np
+
+from tasks.geometry.kernel import kernel
+from tasks.geometry.nearest import Surface, walk_to
+from tasks.geometry.topology import faces_around
+from tasks.geometry.vector import Vector, along, cross, dot, minus, normalized, put, row
+from tasks.model.arrays import Floats, Ints
+from tasks.model.surface import SurfacePoints
+from tasks.parameterize.sheet import Sheet
+
+AREA_WEIGHT = 0.05
+SOFTNESS = 0.03
+SLIVER_PADDING = 0.01
+SETTLED = 0.01  # a move below this share of an edge wakes no neighbour
+OVERSHOOT = 1.5
+
+
+def relax(
+    sheet: Sheet,
+    faces: Ints,
+    target: Surface,
+    normals: Floats,
+    sweeps: int,
+    pull: Floats,
+    anchors: Floats,
+    awake: Floats | None = None,
+) -> Sheet:
+    """Only `faces` count. Each vertex is also drawn to its anchor by `pull`; infinity holds it still.
+
+    `normals` are the target's, at its vertices. Vertices that are not `awake` wait for a neighbour to move.
+    """
+    corners = sheet.source[faces]
+    squared = ((corners[:, [1, 2, 0]] - corners) ** 2).sum(axis=2)
+    squared += SLIVER_PADDING * squared.sum(axis=1, keepdims=True) + 1e-20
+    total = squared.sum(axis=1, keepdims=True)
+    area = np.sqrt(total[:, 0] ** 2 - 2 * (squared**2).sum(axis=1)) / 4
+    rest = np.c_[(total - 2 * squared) / (8 * area[:, None]), area]
+    points, where = (
+        sheet.target.copy(),
+        SurfacePoints(sheet.on_target.face.copy(), sheet.on_target.bary.copy()),
+    )
+    facing = where.interpolate(target.faces, normals)
+    awake = np.ones(len(points), bool) if awake is None else awake.copy()
+    starts, around = faces_around(faces, len(points))
+    _sweep(
+        target,
+        normals,
+        faces,
+        starts,
+        around,
+        rest,
+        points,
+        facing,
+        where.face,
+        where.bary,
+        pull,
+        anchors,
+        awake,
+        sweeps,
+    )
+    return sheet._replace(target=points, on_target=where)
+
+
+@kernel
+def _fan(
+    fan: Floats, size: int, x: Vector, u: Vector, v: Vector
+) -> tuple[float, float, float, float, float, float]:
+    """The energy of the triangles round x, with its gradient and a positive Hessian in the plane (u, v)."""
+    energy = gu = gv = huu = huv = hvv = 0.0
+    for i in range(size):
+        f = fan[i]
+        a, b, lever = minus(x, (f[0], f[1], f[2])), minus(x, (f[3], f[4], f[5])), (f[6], f[7], f[8])
+        dirichlet, ratio = f[9] * dot(a, a) + f[10] * dot(b, b) + f[11], dot(a, lever)
+        root = (ratio * ratio + SOFTNESS**2) ** 0.5
+        soft = 0.5 * (ratio + root) if ratio > 0 else 0.5 * SOFTNESS**2 / (root - ratio)
+        inverse, rate = 1 / soft, soft / root
+        g = 1 + inverse + AREA_WEIGHT * (soft + inverse * inverse)
+        slope = dirichlet * rate * (AREA_WEIGHT - inverse * inverse * (1 + 2 * AREA_WEIGHT * inverse))
+        bend = dirichlet * rate * rate * inverse**3 * (2 + 6 * AREA_WEIGHT * inverse)
+        lu, lv, spring = dot(lever, u), dot(lever, v), 2 * g * (f[9] + f[10])
+        energy += dirichlet * g
+        gu += 2 * g * (f[9] * dot(a, u) + f[10] * dot(b, u)) + slope * lu
+        gv += 2 * g * (f[9] * dot(a, v) + f[10] * dot(b, v)) + slope * lv
+        huu, huv, hvv = huu + spring + bend * lu * lu, huv + bend * lu * lv, hvv + spring + bend * lv * lv
+    return energy, gu, gv, huu, huv, hvv
+
+
+@kernel
+def _sweep(
+    target: Surface,
+    normals: Floats,
+    faces: Ints,
+    starts: Ints,
+    around: Ints,
+    rest: Floats,
+    points: Floats,
+    facing: Floats,
+    under: Ints,
+    bary: Floats,
+    pull: Floats,
+    anchors: Floats,
+    awake: Floats,
+    sweeps: int,
+) -> None:
+    fan = np.empty((len(points) + len(faces), 12))
+    for _ in range(sweeps):
+        for vertex in range(len(points)):
+            size = starts[vertex + 1] - starts[vertex]
+            if not awake[vertex] or size == 0 or pull[vertex] == np.inf:
+                continue
+            awake[vertex] = False
+            x, normal, span = row(points, vertex), normalized(row(facing, vertex)), 0.0
+            for i in range(size):
+                face, k = divmod(around[starts[vertex] + i], 3)
+                one, other = faces[face, (k + 1) % 3], faces[face, (k + 2) % 3]
+                a, b, f = row(points, one), row(points, other), fan[i]
+                up = normalized(
+                    along(along(row(facing, vertex), 1.0, row(facing, one)), 1.0, row(facing, other))
+                )
+                base = minus(b, a)
+                f[0], f[1], f[2] = a
+                f[3], f[4], f[5] = b
+                f[6], f[7], f[8] = along((0.0, 0.0, 0.0), 0.5 / rest[face, 3], cross(up, base))
+                f[9], f[10], f[11] = (
+                    rest[face, k],
+                    rest[face, (k + 2) % 3],
+                    rest[face, (k + 1) % 3] * dot(base, base),
+                )
+                span += dot(minus(a, x), minus(a, x)) / size
+            u = normalized(cross(normal, (1.0, 0.0, 0.0) if abs(normal[0]) < 0.6 else (0.0, 1.0, 0.0)))
+            v, w, slack = cross(normal, u), pull[vertex], minus(x, row(anchors, vertex))
+            energy, gu, gv, huu, huv, hvv = _fan(fan, size, x, u, v)
+            energy += w * dot(slack, slack)
+            gu, gv, huu, hvv = (
+                gu + 2 * w * dot(slack, u),
+                gv + 2 * w * dot(slack, v),
+                huu + 2 * w,
+                hvv + 2 * w,
+            )
+            determinant = huu * hvv - huv * huv
+            du, dv = (huv * gv - hvv * gu) / determinant, (huv * gu - huu * gv) / determinant
+            moved = du * du + dv * dv
+            if not moved > 0.1 * SETTLED**2 * span:
+                continue
+            step = min(OVERSHOOT, 0.6 * (span / moved) ** 0.5)
+            for _ in range(3):
+                trial = along(along(x, step * du, u), step * dv, v)
+                face, mix = walk_to(target, under[vertex], trial, normal, 0.0)
+                trial = turned = (0.0, 0.0, 0.0)
+                for k in range(3):
+                    trial = along(trial, mix[k], row(target.points, target.faces[face, k]))
+                    turned = along(turned, mix[k], row(normals, target.faces[face, k]))
+                slack = minus(trial, row(anchors, vertex))
+                if _fan(fan, size, trial, u, v)[0] + w * dot(slack, slack) < energy:
+                    under[vertex] = face
+                    put(points, vertex, trial)
+                    put(bary, vertex, mix)
+                    put(facing, vertex, turned)
+                    if dot(minus(trial, x), minus(trial, x)) > SETTLED**2 * span:
+                        for corner in around[starts[vertex] : starts[vertex + 1]]:
+                            for k in range(3):
+                                awake[faces[corner // 3, k]] = True
+                    break
+                step *= 0.4
