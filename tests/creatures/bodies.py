@@ -43,12 +43,14 @@ def quadruped(
             tine = stroke(fork, (0.24, up + 0.4, out + 0.13, 0.035))
             chains += _limb("antler", skull, (0.05, up + 0.06, out, 0.042), fork, top, extra=[tine]).pair()
 
+    reach = min(1, 0.8 * length / y)  # keeps the hind feet clear of the front ones
+
     def motion(phase):
         angles = {"head": np.outer([5, -4], PITCH) * wave(phase, 0.1, 2)}
         angles["tail"] = np.outer(14 * wave(phase, np.array([0, 0.15])), YAW)
         for side, lag in [("left", 0), ("right", 0.5)]:
-            angles[f"{side}_foreleg"] = _stride(phase - lag, knee=20)
-            angles[f"{side}_hindleg"] = _stride(phase - lag - 0.5, knee=-15)
+            angles[f"{side}_foreleg"] = reach * _stride(phase - lag, knee=20)
+            angles[f"{side}_hindleg"] = reach * _stride(phase - lag - 0.5, knee=-15)
         return angles
 
     return _grow(chains, motion, **options)

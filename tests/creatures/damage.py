@@ -206,7 +206,8 @@ class _Mesh:
 
     def roomy_vertices(self, count):
         """Far apart on the thicker parts, where damage severs no limb."""
-        candidates = self.rng.choice(self.used, 200)
+        areas = np.linalg.norm(area_vectors(self.points, self.faces), axis=1)
+        candidates = self.rng.choice(self.faces[:, 0], 200, p=areas / areas.sum())
         return self.spread(candidates[np.argsort(self.thickness(candidates))[130:]], count)
 
     def patches(self, count):

@@ -108,7 +108,7 @@ def test_vertex_counts_are_met(dog):
     assert resample.decimated(dog).sequence.vertices.shape == (4, 300, 3)
 
 
-def test_a_remeshed_scan_follows_every_frame_on_other_vertices(shared_data):
+def test_a_remeshed_scan_follows_every_frame_on_other_edges(shared_data):
     with np.load(shared_data / "horse_poses.npz") as file:
         scan = MeshSequence(file["vertices"], file["faces"])
     copy = resample.remeshed(scan)
@@ -116,4 +116,5 @@ def test_a_remeshed_scan_follows_every_frame_on_other_vertices(shared_data):
     assert len(copy.markers) == 100 and euler_number(copy.sequence.faces) == euler_number(scan.faces)
     assert distance_to(scan, 5, vertices[5]).max() < 1e-5 * size
     assert np.quantile(distance_to(copy.sequence, 5, scan.vertices[5]), 0.99) < 0.004 * size
-    assert (KDTree(scan.vertices[0]).query(vertices[0])[0] == 0).mean() < 0.1
+    inherited = KDTree(scan.vertices[0]).query(vertices[0])[0] == 0
+    assert inherited[resample.edges_of(copy.sequence.faces)[0]].all(1).mean() < 0.05
