@@ -1,0 +1,3 @@
+defaults:
+  - convert_schema
+  - _self_

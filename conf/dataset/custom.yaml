@@ -1,0 +1,2 @@
+# Your own files: give dataset.source=PATH and dataset.target=PATH.
+name: custom

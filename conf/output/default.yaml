@@ -1,0 +1,1 @@
+# The defaults are those of OutputSettings in tasks/export/settings.py.

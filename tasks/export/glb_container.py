@@ -1,0 +1,70 @@
+"""The GLB container. Arrays may be given as functions, so that only one is in memory at a time."""
+
+import json
+import struct
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tasks.export.ownership import SIGNATURE
+from tasks.model.arrays import Floats
+from tasks.model.errors import OutputError
+from tasks.runtime.files import atomic_file
+
+VERTEX_DATA, INDEX_DATA = 34962, 34963
+COMPONENT_TYPES = {"float32": 5126, "uint32": 5125}
+MAX_BYTES = 2**32 - 1
+
+
+class Glb:
+    def __init__(self) -> None:
+        self.document: dict[str, Any] = {"asset": {"generator": SIGNATURE, "version": "2.0"}}
+        self._parts: list[Callable[[], Floats]] = []
+        self._length = 0
+
+    def add(self, collection: str, item: dict[str, Any]) -> int:
+        self.document.setdefault(collection, []).append(item)
+        return len(self.document[collection]) - 1
+
+    def view(self, length: int, produce: Callable[[], Floats], use: int | None = None) -> int:
+        view = {"buffer": 0, "byteOffset": self._length, "byteLength": length}
+        self._parts.append(produce)
+        self._length += length + -length % 4
+        return self.add("bufferViews", view | ({"target": use} if use else {}))
+
+    def accessor(self, values: Floats, use: int | None = VERTEX_DATA, bounds: bool = False) -> int:
+        return self.lazy_accessor(values, lambda: values, use, bounds)
+
+    def lazy_accessor(
+        self, like: Floats, produce: Callable[[], Floats], use: int | None = VERTEX_DATA, bounds: bool = False
+    ) -> int:
+        """For the array that `produce` returns, which has the shape and type of `like`."""
+        accessor = {
+            "bufferView": self.view(like.nbytes, produce, use),
+            "componentType": COMPONENT_TYPES[like.dtype.name],
+            "count": len(like),
+            "type": f"VEC{like.shape[1]}" if like.ndim == 2 else "SCALAR",
+        }
+        if bounds:
+            columns = produce().reshape(len(like), -1).T
+            accessor |= {"min": [float(c.min()) for c in columns], "max": [float(c.max()) for c in columns]}
+        return self.add("accessors", accessor)
+
+    def write(self, path: Path) -> None:
+        text = json.dumps(self.document | {"buffers": [{"byteLength": self._length}]}, separators=(",", ":"))
+        text += " " * (-len(text) % 4)
+        total = 28 + len(text) + self._length
+        if total > MAX_BYTES:
+            raise OutputError(
+                f"{path}: it would take {total / 1e9:.1f} GB, and GLB ends at 4 GB. "
+                "Use fewer frames, or the format usd, pc2 or npz."
+            )
+        with atomic_file(path) as draft, draft.open("wb") as file:
+            file.write(struct.pack("<4sIII4s", b"glTF", 2, total, len(text), b"JSON") + text.encode())
+            file.write(struct.pack("<I4s", self._length, b"BIN\0"))
+            for produce in self._parts:
+                part = np.ascontiguousarray(produce())
+                file.write(part.data)
+                file.write(bytes(-part.nbytes % 4))

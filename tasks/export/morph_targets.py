@@ -1,0 +1,86 @@
+"""Frames as weighted sums of morph targets, which is how glTF animates vertices.
+
+An ordinary clip gets one target a frame, which is exact and plays in every viewer. A long or heavy clip
+shares a smaller set of targets between its frames.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from tasks.geometry.mesh import diagonal
+from tasks.model.arrays import Floats
+
+MOST_PLAIN_TARGETS = 250  # WebGL 2 promises 256 texture layers, and each target takes one
+MOST_PLAIN_BYTES = 64e6
+MOST_SHARED_TARGETS = 1000
+POSITION_TOLERANCE = 5e-5  # of the diagonal, for every vertex
+NORMAL_TOLERANCE = 0.02  # radians, root mean square in every frame
+BLOCK_BYTES = 64e6
+
+
+@dataclass(frozen=True)
+class MorphTargets:
+    weights: Floats  # [T, K]
+    positions: Callable[[int], Floats]  # target k, as offsets [n, 3] from frame 0
+    normals: Callable[[int], Floats]
+    shared: bool = False
+
+
+def morph_targets(vertices: Floats, normals_of: Callable[[Floats], Floats]) -> MorphTargets:
+    frames, first_normals = len(vertices), normals_of(vertices[0])
+
+    def positions(target: int) -> Floats:
+        return vertices[target + 1] - vertices[0]
+
+    def normals(target: int) -> Floats:
+        return normals_of(vertices[target + 1]) - first_normals
+
+    is_large = frames - 1 > MOST_PLAIN_TARGETS or 2 * vertices[1:].nbytes > MOST_PLAIN_BYTES
+    shared = _share(frames - 1, positions, normals, diagonal(vertices[0]) or 1.0) if is_large else None
+    return shared or MorphTargets(np.eye(frames, frames - 1, -1, np.float32), positions, normals)
+
+
+def _share(
+    count: int, positions: Callable[[int], Floats], normals: Callable[[int], Floats], size: float
+) -> MorphTargets | None:
+    """Pivoted Gram-Schmidt in one pass over the frames. None if it would not halve the number of targets."""
+    width, most = positions(0).size, min(count // 2, MOST_SHARED_TARGETS)
+    # In these units, a frame is good enough when both of its errors are under 1.
+    position_unit = np.float32(POSITION_TOLERANCE * size / np.sqrt(3))
+    normal_unit = np.float32(NORMAL_TOLERANCE / np.sqrt(3))
+    basis, found = np.empty((most, 2 * width), np.float32), 0  # rows take memory only once written
+    weights = np.zeros((count + 1, most), np.float32)
+    blocks = int(np.ceil(count / np.clip(BLOCK_BYTES // (8 * width), 1, 32)))
+    # Each block spreads over the whole clip, so the first few find most of the targets.
+    for block in np.random.default_rng(0).permutation(blocks):
+        chosen = np.arange(block, count, blocks)
+        rest = np.empty((len(chosen), 2 * width), np.float32)
+        for row, target in zip(rest, chosen, strict=True):
+            np.divide(positions(target).ravel(), position_unit, out=row[:width])
+            np.divide(normals(target).ravel(), normal_unit, out=row[width:])
+        known = 0
+        while True:
+            if found > known:
+                gain = rest @ basis[known:found].T
+                rest -= gain @ basis[known:found]
+                weights[chosen + 1, known:found], known = gain, found
+            moved, turned = rest[:, :width], rest[:, width:]
+            turn = np.sqrt(np.einsum("ij,ij->i", turned, turned) / width)
+            error = np.max([moved.max(axis=1), -moved.min(axis=1), turn], axis=0)
+            if error.max() <= 1:
+                break
+            if found == most:
+                return None
+            worst = rest[error.argmax()]
+            worst = worst - (basis[:found] @ worst) @ basis[:found]  # rounding leaves a trace of earlier rows
+            basis[found] = worst / np.sqrt(np.einsum("i,i", worst, worst, dtype=float))
+            found += 1
+    reach = np.abs(weights[:, :found]).max(axis=0)  # importers clamp weights that stray far past 1
+    return MorphTargets(
+        weights[:, :found] / reach,
+        lambda k: basis[k, :width].reshape(-1, 3) * (reach[k] * position_unit),
+        lambda k: basis[k, width:].reshape(-1, 3) * (reach[k] * normal_unit),
+        shared=True,
+    )

@@ -1,0 +1,35 @@
+"""PC2 and MDD point caches, each with an OBJ of its first frame."""
+
+import struct
+from pathlib import Path
+
+import numpy as np
+
+from tasks.export.clip import Clip
+from tasks.export.obj import ObjFrames
+from tasks.export.ownership import cache_comment, is_ours
+from tasks.runtime.files import atomic_file, write_bytes
+
+
+def write_point_cache(path: Path, clip: Clip) -> None:
+    vertices = clip.sequence.vertices
+    frames, count, _ = vertices.shape
+    if path.suffix.lower() == ".pc2":
+        header, number = struct.pack("<12siiffi", b"POINTCACHE2", 1, count, 0, 1, frames), "<f4"
+    else:
+        times = (np.arange(frames) / clip.sequence.fps).astype(">f4")
+        header, number = struct.pack(">ii", frames, count) + times.tobytes(), ">f4"
+    with atomic_file(path) as draft, draft.open("wb") as file:
+        file.write(header)
+        for points in vertices:
+            file.write(np.ascontiguousarray(points, number).data)
+        file.flush()
+        _write_mesh(path, clip)
+
+
+def _write_mesh(cache: Path, clip: Clip) -> None:
+    """Without normals, which an importer would freeze in the first pose. PC2 and MDD share the mesh."""
+    mesh = cache.with_suffix(".obj")
+    caches = [path for path in map(cache.with_suffix, (".pc2", ".mdd")) if is_ours(path)]
+    comment = "\n# ".join(dict.fromkeys(map(cache_comment, [*caches, cache])))
+    write_bytes(mesh, ObjFrames(clip, mesh, comment, normals=False).frame(0))

@@ -1,0 +1,41 @@
+"""Where results go, and in which formats."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+
+from tasks.model.errors import require
+
+
+class Format(Enum):
+    npz = "npz"
+    glb = "glb"
+    usd = "usd"
+    obj = "obj"
+    ply = "ply"
+    pc2 = "pc2"
+    mdd = "mdd"
+    mp4 = "mp4"
+
+
+class Colors(Enum):
+    fade = "fade"  # from the source's colours to the target's, with the shape weight
+    source = "source"  # the source's materials and textures throughout
+
+
+@dataclass
+class OutputSettings:
+    dir: str | None = None  # the run's folder; a new one under outputs/ if not given
+    formats: list[Format] = field(default_factory=lambda: [Format.npz, Format.glb])  # a list, as [npz,usd]
+    report: bool = True  # false skips report.html and preview.gif
+    extras: bool = False  # also the compatible pair, the skeleton and the cages
+    colors: Colors = Colors.fade  # fade to the target's colours, or keep the source's textures
+
+    def __post_init__(self) -> None:
+        require(self.dir != "", "output.dir is empty. Name a folder, or leave the key out for a new one.")
+        names = [str(getattr(kind, "name", kind)) for kind in self.formats]
+        for name in names:
+            require(
+                name in Format.__members__,
+                f"output.formats holds {name!r}. Choose from {', '.join(Format.__members__)}.",
+            )
+        self.formats = [Format[name] for name in dict.fromkeys(names)]

@@ -1,0 +1,73 @@
+"""From a data set's settings to its two sequences and their markers."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tasks.load.download import download_frames
+from tasks.load.locate import locate
+from tasks.load.markers import read_markers
+from tasks.load.sequence import read_located, sequence_files
+from tasks.load.settings import UNSET, DatasetSettings
+from tasks.model.errors import require
+from tasks.model.markers import Markers
+from tasks.model.sequence import MeshSequence
+
+BUNDLED_PREFIX = "bundled:"
+BUNDLED_FOLDER = Path(__file__).resolve().parents[2] / "data"
+DOWNLOAD_FOLDER = Path("data")
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    source: MeshSequence
+    target: MeshSequence
+    markers: Markers | None
+    notes: tuple[str, ...]  # for the run's warnings
+
+
+def resolve_path(given: str, download_from: str | None = None) -> Path:
+    """Where an input lies on disk, after downloading it if it is published and not yet here."""
+    if given.startswith(BUNDLED_PREFIX):
+        return BUNDLED_FOLDER / given.removeprefix(BUNDLED_PREFIX)
+    path = Path(given)
+    is_published = download_from and path.parent == DOWNLOAD_FOLDER and not path.suffix
+    if is_published and (not path.exists() or (path.is_dir() and not any(path.iterdir()))):
+        download_frames(f"{str(download_from).rstrip('/')}/{path.name}.zip", path)
+    return path
+
+
+def input_paths(settings: DatasetSettings) -> tuple[Path, Path]:
+    require(
+        UNSET not in (settings.source, settings.target), "dataset.source and dataset.target are required."
+    )
+    source, target = (resolve_path(p, settings.download_from) for p in (settings.source, settings.target))
+    return source, target
+
+
+def input_files(settings: DatasetSettings) -> list[Path]:
+    """Every file that a run reads."""
+    files = [file for path in input_paths(settings) for file in sequence_files(path)]
+    return files + [Path(path).expanduser() for path in (settings.markers, settings.rig) if path]
+
+
+def read_inputs(settings: DatasetSettings) -> Inputs:
+    source, target = (locate(path)[0] for path in input_paths(settings))
+    return pair_inputs(
+        settings, read_located(source, settings.source_clip), read_located(target, settings.target_clip)
+    )
+
+
+def pair_inputs(settings: DatasetSettings, source: MeshSequence, target: MeshSequence) -> Inputs:
+    """Check the settings that depend on the sequences, and read the markers."""
+    notes = []
+    for side, path, sequence in zip(
+        ("source", "target"), input_paths(settings), (source, target), strict=True
+    ):
+        rest, frames = getattr(settings, f"{side}_rest"), len(sequence.vertices)
+        require(
+            rest is None or rest < frames,
+            f"dataset.{side}_rest is {rest}, but {path} has frames 0 to {frames - 1}.",
+        )
+        notes += [f"{path.name}: {note}" for note in (*locate(path)[1], *sequence.notes)]
+    markers = read_markers(settings.markers, source, target) if settings.markers else None
+    return Inputs(source, target, markers, tuple(notes))

@@ -1,0 +1,85 @@
+"""Reading a mesh sequence from any supported file, folder or glob."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from tasks.load.checks import bad_file, check_file, check_sequence
+from tasks.load.frames import frame_companions, read_frames
+from tasks.load.locate import (
+    BLENDER_IMPORTERS,
+    FRAME_SUFFIXES,
+    READABLE,
+    locate,
+    suffix,
+)
+from tasks.load.npz import read_npz
+from tasks.model.sequence import MeshSequence
+
+
+def read_sequence(path: str | Path, clip: str | None = None) -> MeshSequence:
+    """The sequence in the file's own units, axes and vertex numbering. `clip` names a glTF animation."""
+    with explained_os_errors(path):
+        files, notes = locate(path)
+    sequence = read_located(files, clip)
+    return replace(sequence, notes=(*notes, *sequence.notes))
+
+
+def read_located(files: Sequence[Path], clip: str | None) -> MeshSequence:
+    """From the files that `locate` found."""
+    # Damaged numbers may overflow on the way. What matters of that is reported by check_sequence.
+    with explained_os_errors(files[0]), np.errstate(all="ignore"):
+        sequence = _read(list(files), clip)
+    check_sequence(files[0], sequence)
+    return replace(sequence, notes=tuple(dict.fromkeys(sequence.notes)))
+
+
+def sequence_files(path: str | Path) -> list[Path]:
+    """Every file that `read_sequence` reads for this path, frames in order."""
+    with explained_os_errors(path):
+        files, _ = locate(path)
+        first, kind = files[0], _kind(files[0])
+        if kind in FRAME_SUFFIXES:
+            files += frame_companions(first)
+    return list(dict.fromkeys(files))
+
+
+@contextmanager
+def explained_os_errors(path: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = f"it cannot be read ({error.strerror or error})"
+        raise bad_file(Path(error.filename or path), cause, "Check the path and its permissions.") from error
+
+
+def _kind(path: Path) -> str:
+    kind = suffix(path)
+    if kind in BLENDER_IMPORTERS:
+        export = (
+            "glTF 2.0 (.glb), with Animation ticked"
+            if kind == ".fbx"
+            else "Universal Scene Description (.usdc), with Animation ticked"
+        )
+        raise bad_file(
+            path,
+            f"{BLENDER_IMPORTERS[kind].split()[0]} files cannot be read",
+            f"Convert it in Blender: File > Import > {BLENDER_IMPORTERS[kind]}, "
+            f"then File > Export > {export}.",
+        )
+    if kind not in READABLE:
+        raise bad_file(path, "its file type is not supported", f"Use one of {' '.join(READABLE)}.")
+    check_file(path)
+    return kind
+
+
+def _read(files: list[Path], clip: str | None) -> MeshSequence:
+    first, kind = files[0], _kind(files[0])
+    if clip is not None:
+        raise bad_file(
+            first, f"only glTF files have named clips, so there is no {clip!r}", "Leave the clip out."
+        )
+    return read_npz(first) if kind == ".npz" else read_frames(files)

@@ -1,0 +1,45 @@
+"""Texture images. A mesh whose texture cannot be read is still a good mesh, so failures become notes."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+
+from tasks.model.appearance import Texture, Wrap
+
+
+def decode_texture(
+    data: bytes, name: str, notes: list[str], wrap_u: Wrap = Wrap.repeat, wrap_v: Wrap = Wrap.repeat
+) -> Texture | None:
+    from PIL import Image
+
+    try:
+        image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP", "TGA", "BMP", "TIFF"))
+        image.load()
+        if image.format not in ("PNG", "JPEG"):  # the two that every output format accepts
+            image.convert("RGB").save(converted := io.BytesIO(), "PNG")
+            data = converted.getvalue()
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        notes.append(f"Texture {name} is damaged, too large or of an unknown type, and is left out.")
+        return None
+    return Texture(np.frombuffer(data, np.uint8), "jpeg" if image.format == "JPEG" else "png", wrap_u, wrap_v)
+
+
+def find_beside(owner: Path, name: str) -> Path | None:
+    """A file that `owner` names. Exporters often write a path from another machine, so try its end too."""
+    relative = Path(name.strip().strip('"').replace("\\", "/").replace("\0", ""))
+    for candidate in (owner.parent / relative, owner.parent / relative.name):
+        try:
+            if candidate.is_file():
+                return candidate
+        except OSError:
+            continue
+    return None
+
+
+def read_texture(owner: Path, name: str, notes: list[str]) -> Texture | None:
+    path = find_beside(owner, name)
+    if path is None:
+        notes.append(f"Texture {name} is missing, and is left out.")
+        return None
+    return decode_texture(path.read_bytes(), name, notes)
