@@ -33,13 +33,18 @@ def check_file(path: Path) -> None:
         raise bad_file(path, f"{size:,} bytes is past the limit of {MAX_FILE_BYTES:,}", "Shorten the clip.")
 
 
-def check_size(path: Path, frames: int, vertices: int, triangles: int = 0) -> None:
-    """Readers call this before they allocate."""
+def check_size(path: Path, frames: int, vertices: int, triangles: int = 0, held: int = 0) -> None:
+    """Readers call this before they allocate. `held` is the number of vertices before welding."""
     for count, limit, what, remedy in (
         (vertices, MAX_VERTICES, "vertices", "Decimate the mesh."),
         (triangles, MAX_TRIANGLES, "triangles", "Decimate the mesh."),
         (frames, MAX_FRAMES, "frames", "Shorten the clip."),
-        (frames * vertices, MAX_POSITIONS, "positions (frames times vertices)", "Shorten the clip."),
+        (
+            frames * max(vertices, held),
+            MAX_POSITIONS,
+            "positions (frames times vertices)",
+            "Shorten the clip.",
+        ),
     ):
         if count > limit:
             raise bad_file(path, f"{count:,} {what} is past the limit of {limit:,}", remedy)

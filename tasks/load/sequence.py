@@ -3,7 +3,10 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 
@@ -11,12 +14,16 @@ from tasks.load.checks import bad_file, check_file, check_sequence
 from tasks.load.frames import frame_companions, read_frames
 from tasks.load.locate import (
     BLENDER_IMPORTERS,
+    CACHE_SUFFIXES,
     FRAME_SUFFIXES,
+    GLTF_SUFFIXES,
     READABLE,
+    USD_SUFFIXES,
     locate,
     suffix,
 )
 from tasks.load.npz import read_npz
+from tasks.load.point_cache import mesh_beside, read_point_cache
 from tasks.model.sequence import MeshSequence
 
 
@@ -44,6 +51,13 @@ def sequence_files(path: str | Path) -> list[Path]:
         first, kind = files[0], _kind(files[0])
         if kind in FRAME_SUFFIXES:
             files += frame_companions(first)
+        elif kind in CACHE_SUFFIXES:
+            mesh = mesh_beside(first)
+            files += [mesh, *frame_companions(mesh)]
+        elif kind in GLTF_SUFFIXES:
+            files += _gltf().gltf_companions(first)
+        elif kind in USD_SUFFIXES:
+            files += _usd(first).usd_companions(first)
     return list(dict.fromkeys(files))
 
 
@@ -78,8 +92,25 @@ def _kind(path: Path) -> str:
 
 def _read(files: list[Path], clip: str | None) -> MeshSequence:
     first, kind = files[0], _kind(files[0])
+    if kind in GLTF_SUFFIXES:
+        return _gltf().read_gltf(first, clip)
     if clip is not None:
         raise bad_file(
             first, f"only glTF files have named clips, so there is no {clip!r}", "Leave the clip out."
         )
+    if kind in USD_SUFFIXES:
+        return _usd(first).read_usd(first)
+    if kind in CACHE_SUFFIXES:
+        return read_point_cache(first)
     return read_npz(first) if kind == ".npz" else read_frames(files)
+
+
+def _gltf() -> ModuleType:
+    """Imported late, as it loads scipy."""
+    return import_module("tasks.load.gltf.scene")
+
+
+def _usd(path: Path) -> ModuleType:
+    if not find_spec("pxr"):
+        raise bad_file(path, "reading USD needs the usd extra", "Install it with: pip install usd-core")
+    return import_module("tasks.load.usd")

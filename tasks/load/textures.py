@@ -9,9 +9,14 @@ from tasks.model.appearance import Texture, Wrap
 
 
 def decode_texture(
-    data: bytes, name: str, notes: list[str], wrap_u: Wrap = Wrap.repeat, wrap_v: Wrap = Wrap.repeat
+    data: bytes | None, name: str, notes: list[str], wrap_u: Wrap = Wrap.repeat, wrap_v: Wrap = Wrap.repeat
 ) -> Texture | None:
+    """`data` is None for a file that was not found."""
     from PIL import Image
+
+    if data is None:
+        notes.append(f"Texture {name} is missing, and is left out.")
+        return None
 
     try:
         image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP", "TGA", "BMP", "TIFF"))
@@ -39,7 +44,4 @@ def find_beside(owner: Path, name: str) -> Path | None:
 
 def read_texture(owner: Path, name: str, notes: list[str]) -> Texture | None:
     path = find_beside(owner, name)
-    if path is None:
-        notes.append(f"Texture {name} is missing, and is left out.")
-        return None
-    return decode_texture(path.read_bytes(), name, notes)
+    return decode_texture(path.read_bytes() if path else None, name, notes)

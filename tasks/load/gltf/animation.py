@@ -1,0 +1,96 @@
+"""Choosing a clip, and sampling its channels."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from tasks.load.checks import bad_file
+from tasks.load.gltf.document import Document, Item
+from tasks.load.keyframes import sample_times
+from tasks.model.arrays import Floats
+
+MOST_LISTED_CLIPS = 60
+NODE_POINTER = re.compile(r"/nodes/([0-9]+)/(translation|rotation|scale|weights)")
+
+
+def choose_clip(document: Document, wanted: str | None) -> Item | None:
+    clips = document.all("animations")
+    if wanted is None and len(clips) < 2:
+        return clips[0] if clips else None
+    if not clips:
+        raise bad_file(
+            document.path, f"it has no animation, so there is no clip {wanted!r}", "Leave the clip out."
+        )
+    names = [clip.get("name") or f"animation_{k}" for k, clip in enumerate(clips)]
+    repeats = Counter(names)
+    names = [name if repeats[name] == 1 else f"{name}#{k}" for k, name in enumerate(names)]
+    endings = [name.rpartition("|")[2] for name in names]
+    if wanted in names:
+        return clips[names.index(wanted)]
+    if endings.count(wanted) == 1:
+        return clips[endings.index(wanted)]
+    cause = f"{'several clips are' if wanted in endings else 'no clip is'} called {wanted!r}"
+    choices = [end if endings.count(end) == 1 else name for name, end in zip(names, endings, strict=True)]
+    listed = ", ".join(choices[:MOST_LISTED_CLIPS]) + ", ..." * (len(choices) > MOST_LISTED_CLIPS)
+    raise bad_file(
+        document.path,
+        f"it has {len(clips)} clips and none was chosen" if wanted is None else cause,
+        f"Set dataset.source_clip, dataset.target_clip or (to convert) clip to one of: {listed}.",
+    )
+
+
+class Animation:
+    """One clip at even times. With no clip there is a single frame."""
+
+    def __init__(self, document: Document, clip: Item | None, notes: list[str]) -> None:
+        self.document = document
+        self.samplers: dict[tuple[int, str], Item] = {}
+        for channel in clip["channels"] if clip else ():
+            target = channel["target"]
+            pointer = target.get("extensions", {}).get("KHR_animation_pointer", {}).get("pointer", "")
+            named = NODE_POINTER.fullmatch(pointer)
+            if clip and (named or "node" in target):
+                key = (int(named[1]), named[2]) if named else (target["node"], target["path"])
+                self.samplers[key] = clip["samplers"][channel["sampler"]]
+        keys = [document.array(index).ravel() for index in {s["input"] for s in self.samplers.values()}]
+        self.times, self.fps = sample_times(document.path, np.concatenate([[], *keys]), notes)
+
+    def values(self, node: int, path: str, rest: list[float]) -> Floats:
+        """A node's property: [T, width], or [1, width] where it is not animated."""
+        sampler = self.samplers.get((node, path))
+        if sampler is None:
+            return np.array([rest], float)
+        keys = self.document.array(sampler["input"]).ravel().astype(float)
+        if (np.diff(keys) < 0).any():
+            raise bad_file(self.document.path, f"the keys of node {node} go back in time")
+        mode = sampler.get("interpolation", "LINEAR")
+        values = self.document.array(sampler["output"]).astype(float)
+        values = values.reshape(len(keys), 3 if mode == "CUBICSPLINE" else 1, len(rest))
+        return interpolate(keys, values, mode, self.times, path == "rotation")
+
+
+def interpolate(keys: Floats, values: Floats, mode: str, times: Floats, is_rotation: bool) -> Floats:
+    """glTF 2.0, appendix C. `values` is [keys, 1, width], or [keys, 3, width] with a spline's tangents."""
+    before = np.searchsorted(keys, times, side="right") - 1
+    before, after = before.clip(0), (before + 1).clip(max=len(keys) - 1)
+    span = (keys[after] - keys[before])[:, None]
+    t = np.where(span > 0, (times - keys[before])[:, None] / np.where(span > 0, span, 1), 0)
+    if mode == "STEP":
+        return values[before, 0]
+    if mode == "CUBICSPLINE":
+        rise = t * t * (3 - 2 * t)
+        slopes = t * (1 - t) * ((1 - t) * values[before, 2] - t * values[after, 0])
+        return (1 - rise) * values[before, 1] + rise * values[after, 1] + span * slopes
+    if mode != "LINEAR":
+        raise ValueError(f"unknown interpolation {mode}")
+    start, end = values[before, 0], values[after, 0]
+    if not is_rotation:
+        return start + t * (end - start)
+    start, end = (q / np.linalg.norm(q, axis=1, keepdims=True) for q in (start, end))
+    cosine = (start * end).sum(axis=1, keepdims=True)
+    half_turns = np.arccos(np.abs(cosine).clip(max=1)) / np.pi
+    # Slerp, up to its length. With sinc it also holds where the two keys are equal.
+    return (1 - t) * np.sinc((1 - t) * half_turns) * start + np.copysign(t, cosine) * np.sinc(
+        t * half_turns
+    ) * end

@@ -1,0 +1,124 @@
+"""A whole glTF scene as one welded mesh sequence."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from tasks.load.checks import bad_file, check_faces, check_finite, check_size
+from tasks.load.gltf.animation import Animation, choose_clip
+from tasks.load.gltf.deform import deform
+from tasks.load.gltf.document import COMPRESSIONS, Document, Item
+from tasks.load.gltf.materials import Materials
+from tasks.load.gltf.nodes import Nodes
+from tasks.load.merge import merge_appearances
+from tasks.load.weld import weld
+from tasks.model.arrays import Ints
+from tasks.model.sequence import MeshSequence
+
+TRIANGLES, STRIP, FAN = 4, 5, 6
+CORNERS_PER_VERTEX = 6  # so many copies of each vertex does an unindexed mesh hold
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    """Any field of the JSON may be missing or of the wrong type or shape."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        detail = f"{error} is missing or unknown" if isinstance(error, KeyError) else str(error)[:100]
+        raise bad_file(path, f"it is not valid glTF ({detail})") from error
+
+
+def gltf_companions(path: Path) -> list[Path]:
+    with _explained(path):
+        return [file for file in Document(path).files.values() if file.is_file()]
+
+
+def read_gltf(path: Path, clip: str | None) -> MeshSequence:
+    with _explained(path):
+        return _read(Document(path), clip)
+
+
+def _read(document: Document, clip: str | None) -> MeshSequence:
+    notes: list[str] = []
+    animation = Animation(document, choose_clip(document, clip), notes)
+    nodes, materials = Nodes(document, animation), Materials(document, notes)
+    groups = _primitive_groups(nodes, notes)
+    counts = [_vertex_count(document, group[0]) for _, group in groups]
+    frames, total = len(animation.times), sum(counts)
+    check_size(document.path, frames, total // CORNERS_PER_VERTEX, held=total)
+
+    vertices = np.empty((frames, total, 3), np.float32)
+    faces, looks, start = [], [], 0
+    for (node, group), count in zip(groups, counts, strict=True):
+        mirrored = deform(nodes, node, group[0], vertices[:, start : start + count])
+        for primitive in group:
+            triangles = _triangles(document, primitive, count)[:, [0, 2, 1] if mirrored else [0, 1, 2]]
+            looks.append(materials.appearance(primitive, triangles))
+            faces.append(triangles + start)
+        check_size(document.path, 0, 0, sum(map(len, faces)))
+        start += count
+    check_finite(document.path, vertices)
+    vertices, number = weld(vertices)
+    appearance = merge_appearances(looks, [len(part) for part in faces])
+    return MeshSequence(
+        vertices, number[np.concatenate(faces)], animation.fps, appearance, "y", 1.0, tuple(notes)
+    )
+
+
+def _primitive_groups(nodes: Nodes, notes: list[str]) -> list[tuple[int, list[Item]]]:
+    """Each node's triangle primitives, grouped where they share their vertices."""
+    document, others = nodes.document, 0
+    groups: dict[tuple[int, str], list[Item]] = {}
+    for index in nodes.with_meshes():
+        node = document.item("nodes", index)
+        if "EXT_mesh_gpu_instancing" in node.get("extensions", {}):
+            raise document.unsupported("EXT_mesh_gpu_instancing")
+        for primitive in document.item("meshes", node["mesh"])["primitives"]:
+            if (
+                primitive.get("mode", TRIANGLES) in (TRIANGLES, STRIP, FAN)
+                and "POSITION" in primitive["attributes"]
+            ):
+                vertex_data = json.dumps([primitive["attributes"], primitive.get("targets")], sort_keys=True)
+                groups.setdefault((index, vertex_data), []).append(primitive)
+            else:
+                others += 1
+    if not groups:
+        cause = (
+            "it holds only points or lines, as a point cloud does" if others else "its scene holds no mesh"
+        )
+        raise bad_file(document.path, cause, "Export a surface with its faces.")
+    if others:
+        notes.append(f"Its {others} primitives of points or lines are left out.")
+    return [(index, group) for (index, _), group in groups.items()]
+
+
+def _vertex_count(document: Document, primitive: Item) -> int:
+    positions = primitive["attributes"]["POSITION"]
+    if "bufferView" in document.item("accessors", positions):
+        return len(document.array(positions))
+    for name in COMPRESSIONS.keys() & primitive.get("extensions", {}):
+        raise document.unsupported(name)
+    return document.item("accessors", positions)["count"]
+
+
+def _triangles(document: Document, primitive: Item, count: int) -> Ints:
+    mode = primitive.get("mode", TRIANGLES)
+    order = document.array(primitive["indices"]).ravel() if "indices" in primitive else np.arange(count)
+    check_size(document.path, 0, 0, len(order) // 3)
+    if mode == TRIANGLES:
+        if len(order) % 3:
+            raise bad_file(document.path, f"a primitive has {len(order)} corners, which is no multiple of 3")
+        faces = order.reshape(-1, 3)
+    else:
+        k = np.arange(max(len(order) - 2, 0))
+        places = (k, k + 1 + k % 2, k + 2 - k % 2) if mode == STRIP else (k + 1, k + 2, 0 * k)
+        faces = order[np.stack(places, axis=1)]
+        faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]  # these only join strips
+    faces = faces.astype(np.int64)
+    if len(faces) or not count:
+        check_faces(document.path, faces, count)
+    return faces
