@@ -1,0 +1,82 @@
+"""What a run says about itself."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tasks.model.arrays import Ints
+from tasks.model.plan import Verdict
+from tasks.model.segmentation import SegmentResult
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """How the run was asked for."""
+
+    names: tuple[str, str]  # what to call the source and the target
+    overrides: tuple[str, ...]  # the `key=value` words that reproduce it, unquoted
+    program: str = "python -m flows.morph"
+
+
+@dataclass(frozen=True)
+class Advice:
+    text: str
+    remedy: str = ""  # empty where there is nothing to do
+
+
+@dataclass(frozen=True)
+class CageFacts:
+    vertices: int
+    errors: tuple[float, ...]  # as in `Rig`
+    outside: int
+
+
+@dataclass(frozen=True)
+class Findings:
+    """All of report.json that follows from the inputs and the settings."""
+
+    quality: dict[str, float]
+    verdict: Verdict
+    limbs: tuple[str, ...]
+    segments: tuple[SegmentResult, ...]
+    cages: tuple[CageFacts, ...]
+    sizes: dict[str, dict[str, float]]  # frames, vertices, faces and fps of the source, target and morph
+    warnings: tuple[Advice, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class DisplayMesh:
+    """A mesh as it is drawn: all its triangles, or fewer on a subset of its vertices."""
+
+    kept: Ints  # [k] the full mesh's number for each vertex
+    faces: Ints  # [f, 3]
+    coarser: bool  # false if only unused vertices were left out
+
+
+@dataclass(frozen=True, eq=False)
+class Excerpt:
+    """The part of the morph that the page holds."""
+
+    frames: Ints
+    mesh: DisplayMesh
+
+
+@dataclass(frozen=True)
+class Pictures:
+    preview: bytes  # GIF
+    strip: bytes  # PNG
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What the page's script reads."""
+
+    layout: str  # JSON, which says where each array lies in `arrays`
+    arrays: bytes  # deflated
+    limits: tuple[str, ...]  # what was left out to keep the page small
+
+
+@dataclass(frozen=True)
+class Report:
+    paths: tuple[Path, ...]
+    summary: dict[str, Any]  # report.json

@@ -1,0 +1,135 @@
+"""The morph before the camera: frames for a video, the preview GIF, the film strip and a thumbnail."""
+
+import io
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from PIL import Image
+
+from tasks.model.arrays import Floats, Ints
+from tasks.model.morph import Morph
+from tasks.model.report import Pictures
+from tasks.model.rig import Rig
+from tasks.model.sequence import MeshSequence
+from tasks.model.surface import SurfaceMap
+from tasks.report.camera import aim
+from tasks.report.canvas import Canvas, as_png
+from tasks.report.coarsen import coarsen
+from tasks.report.coat import coat
+from tasks.report.palette import FAINT_INK
+from tasks.report.render import FLOOR_COLORS, SHADOW_LEVELS, Renderer, Shot
+from tasks.report.sampling import even_frames, excerpts
+from tasks.report.stage import View, set_stage, view_of
+
+T = TypeVar("T")
+
+PREVIEW_SIZE, PREVIEW_VERTICES, PREVIEW_FRAMES = (720, 450), 12_000, 120
+GIF_TICK = 10  # ms. Browsers slow down frames of under two ticks.
+STRIP_FRAMES, STRIP_HEIGHT, THUMBNAIL_HEIGHT = 6, 300, 170
+FRAMING_POINTS = 100_000
+VIDEO_SIZE, VIDEO_VERTICES = (1280, 720), 60_000
+
+
+@dataclass(frozen=True, eq=False)
+class Footage:
+    morph: Morph
+    view: View
+    coats: Callable[[Ints], list[Floats]]  # the source's and the target's colours at some of the vertices
+
+    @staticmethod
+    def of(sequences: tuple[MeshSequence, ...], rig: Rig, surface_map: SurfaceMap, morph: Morph) -> "Footage":
+        placed = surface_map.on_source, surface_map.on_target
+        return Footage(
+            morph, view_of(rig), lambda kept: [coat(sequences[k], k, placed[k][kept]) for k in (0, 1)]
+        )
+
+    def pictures(self) -> Pictures:
+        step = int(np.ceil(self.morph.timeline.fps * 2 * GIF_TICK / 1000))
+        frames = step * excerpts((len(self.morph.sequence.vertices) - 1) // step + 1, PREVIEW_FRAMES)
+        film = Film(self, frames, PREVIEW_VERTICES)
+        return Pictures(film.gif(), film.strip(STRIP_FRAMES, STRIP_HEIGHT))
+
+    def thumbnail(self) -> bytes:
+        frames = even_frames(len(self.morph.sequence.vertices), 3)
+        return Film(self, frames, PREVIEW_VERTICES).strip(3, THUMBNAIL_HEIGHT)
+
+    def video(self) -> Iterator[Ints]:
+        frames = np.arange(len(self.morph.sequence.vertices))
+        return Film(self, frames, VIDEO_VERTICES).shots(VIDEO_SIZE, Shot.rgb, range(len(frames)))
+
+
+class Film:
+    """Some frames of a morph, all seen by one camera."""
+
+    def __init__(self, footage: Footage, frames: Ints, most_vertices: int) -> None:
+        morph, view = footage.morph, footage.view
+        self.frames, self._morph, self._view = frames, morph, view
+        vertices = morph.sequence.vertices
+        self._mesh = coarsen([vertices[0], vertices[-1]], morph.sequence.faces, most_vertices)
+        kept = self._mesh.kept
+        few = vertices[np.ix_(frames, kept[:: len(kept) // max(FRAMING_POINTS // len(frames), 300) + 1])]
+        self._stage = set_stage(few, frames / morph.timeline.fps, view.axes)
+        self._extent = self._stage.place_all(few).reshape(-1, 3)
+        self._colors = footage.coats(kept)
+
+    def shots(self, size: tuple[int, int], develop: Callable[[Shot], T], which: Iterable[int]) -> Iterator[T]:
+        """In order. Open3D holds the GIL, but a second thread can shade and develop meanwhile."""
+        camera = aim(self._extent, self._view.yaw, size)
+        renderer = Renderer(self._mesh.faces, len(self._mesh.kept), camera)
+
+        def shoot(index: int) -> T:
+            frame, (one, other) = self.frames[index], self._colors
+            points = self._stage.place(self._morph.sequence.vertices[frame].take(self._mesh.kept, 0), index)
+            return develop(
+                renderer.shoot(points, one + self._morph.timeline.shape_weight[frame] * (other - one))
+            )
+
+        with ThreadPoolExecutor(2, "render") as threads:
+            ahead: deque[Future[T]] = deque()
+            for index in which:
+                ahead.append(threads.submit(shoot, index))
+                if len(ahead) > 4:
+                    yield ahead.popleft().result()
+            yield from (shot.result() for shot in ahead)
+
+    def gif(self) -> bytes:
+        pictures = self.shots(PREVIEW_SIZE, _with_palette, range(len(self.frames)))
+        steps = np.diff(self.frames, append=self.frames[-1] + 1)
+        seconds = np.where(steps > 2 * np.median(steps), np.median(steps), steps) / self._morph.timeline.fps
+        ticks = np.diff(np.round(np.cumsum(seconds) * 1000 / GIF_TICK), prepend=0).clip(2, 6000)
+        file = io.BytesIO()
+        durations = (GIF_TICK * ticks).astype(int).tolist()
+        next(pictures).save(file, "GIF", append_images=pictures, duration=durations, loop=0, optimize=False)
+        return file.getvalue()
+
+    def strip(self, count: int, height: int) -> bytes:
+        """A PNG of a few frames in a row, each with its weights."""
+        which, timeline = even_frames(len(self.frames), count), self._morph.timeline
+        seen = aim(self._extent, self._view.yaw, (1, 1)).project(self._extent)
+        across, down = np.ptp(seen, axis=0) + 1e-9
+        width = int(height * np.clip(across / down, 0.7, 1.8))
+        canvas = Canvas(width * len(which), height + 34)
+        for place, picture in enumerate(self.shots((width, height), Shot.rgb, which)):
+            frame = self.frames[which[place]]
+            canvas.paste(picture, (place * width, 0))
+            weights = f"shape {timeline.shape_weight[frame]:.0%}, motion {timeline.motion_weight[frame]:.0%}"
+            canvas.text(((place + 0.5) * width, height + 10), weights, 15, FAINT_INK)
+        return as_png(canvas.finish())
+
+
+def _with_palette(shot: Shot) -> Image.Image:
+    """The body gets a palette of its own in each frame, as its colour changes."""
+    indices, palette = shot.floor.copy(), FLOOR_COLORS.tobytes()
+    if len(shot.body):
+        some = Image.fromarray(np.ascontiguousarray(shot.colors[None, :: len(shot.body) // 4000 + 1]))
+        chosen = some.quantize(256 - SHADOW_LEVELS)
+        body = Image.fromarray(shot.colors[None]).quantize(palette=chosen, dither=Image.Dither.NONE)
+        indices.ravel()[shot.body] = np.asarray(body)[0] + SHADOW_LEVELS
+        palette += bytes(chosen.getpalette() or ())
+    picture = Image.fromarray(indices)
+    picture.putpalette(palette[: 3 * 256])
+    return picture

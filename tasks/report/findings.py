@@ -1,0 +1,84 @@
+"""Gathers a run's figures, and says which of them call for a look."""
+
+from collections.abc import Iterator, Mapping
+
+from tasks.model.morph import Morph
+from tasks.model.motion import Motion
+from tasks.model.plan import Verdict
+from tasks.model.report import Advice, CageFacts, Findings
+from tasks.model.rig import Rig
+from tasks.model.segmentation import SegmentResult
+from tasks.model.sequence import MeshSequence
+from tasks.model.surface import SurfaceMap
+from tasks.report.glossary import CHECK_PAIRING, TERMS, amount, quality_rows
+from tasks.report.morph_quality import morph_figures
+
+SURE = 0.75  # a less confident pairing is worth checking
+
+
+def gather_findings(
+    sequences: tuple[MeshSequence, MeshSequence],
+    rigs: tuple[Rig, Rig],
+    verdict: Verdict,
+    segments: tuple[SegmentResult, ...],
+    surface_map: SurfaceMap,
+    map_quality: dict[str, float],
+    morph: Morph,
+    motion: Motion,
+) -> Findings:
+    cages = tuple(CageFacts(len(rig.rest.cage), rig.cage_errors, rig.outside) for rig in rigs)
+    quality = {
+        **map_quality,
+        "cage_error": max(cage.errors[-1] for cage in cages),
+        **morph_figures(sequences, motion.warp.playbacks, surface_map, morph),
+        **motion.figures(),
+    }
+    skeleton = rigs[0].outline.skeleton
+    sizes = {
+        side: {
+            "frames": len(sequence.vertices),
+            "vertices": sequence.vertices.shape[1],
+            "faces": len(sequence.faces),
+            "fps": float(sequence.fps),
+        }
+        for side, sequence in zip(("source", "target", "morph"), (*sequences, morph.sequence), strict=True)
+    }
+    notes = map(Advice, (*verdict.notes, *surface_map.notes, *motion.notes))
+    return Findings(
+        {name: round(float(value), 4) for name, value in quality.items()},
+        verdict,
+        tuple(name.removesuffix("-tip") for name in skeleton.names[skeleton.bones :]),
+        segments,
+        cages,
+        sizes,
+        (*_doubts(verdict), *_high_figures(quality), *_exceptions(segments), *notes),
+    )
+
+
+def _doubts(verdict: Verdict) -> Iterator[Advice]:
+    if verdict.confidence < SURE:
+        yield Advice(
+            f"The limb pairing is only {verdict.confidence:.0%} sure. The runner-up has {verdict.runner_up}.",
+            f"{CHECK_PAIRING} Or set dataset.source_forward and dataset.target_forward.",
+        )
+    for side, count in zip(("source", "target"), verdict.unpaired, strict=True):
+        if count:
+            parts = "1 limb" if count == 1 else f"{count} limbs"
+            yield Advice(
+                f"The {side} has {parts} without a partner, which the morph grows or shrinks.",
+                "That suits a tusk or a tail that only one side has. Otherwise put a marker on both tips.",
+            )
+
+
+def _high_figures(quality: Mapping[str, float]) -> Iterator[Advice]:
+    for row in quality_rows(quality):
+        term = TERMS[row["key"]]
+        if row["verdict"] == "high":
+            bound = amount(term.bound(quality) or 0)
+            yield Advice(f"{term.title}: {row['value']} {term.unit}, where {bound} would do.", term.remedy)
+
+
+def _exceptions(segments: tuple[SegmentResult, ...]) -> Iterator[Advice]:
+    return (
+        Advice(f"Segment {segment.name}: {segment.exception}") for segment in segments if segment.exception
+    )

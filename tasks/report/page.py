@@ -1,0 +1,46 @@
+"""report.html: the template in web/, with its style, scripts and data inside it."""
+
+import base64
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from tasks.model.report import Invocation, Scene
+from tasks.report.findings import SURE
+from tasks.report.glossary import MAP_TERMS, MOTION_TERMS, quality_rows
+from tasks.report.summary import command_line
+
+SOURCES = Path(__file__).with_name("web")
+MARKER_FILE = "markers.csv"
+
+
+def _address(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def render_page(invocation: Invocation, summary: dict[str, Any], scene: Scene, strip: bytes) -> str:
+    modules = {path.stem: path for path in sorted(SOURCES.glob("*.js"))} | {
+        "three": SOURCES / "three/three.min.js"
+    }
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(SOURCES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("report.html").render(
+        run=summary,
+        sure=summary["pairing"]["confidence"] >= SURE,
+        figures={
+            "The map": quality_rows(summary["quality"], MAP_TERMS),
+            "The animation": quality_rows(summary["quality"], MOTION_TERMS),
+        },
+        marker_file=MARKER_FILE,
+        rerun=f"{command_line(invocation, without=('dataset.markers',))} dataset.markers={MARKER_FILE}",
+        strip=_address("image/png", strip),
+        scene=scene,
+        arrays=base64.b64encode(scene.arrays).decode(),
+        imports={name: _address("text/javascript", path.read_bytes()) for name, path in modules.items()},
+    )

@@ -1,0 +1,73 @@
+"""Open3D's ray caster, which needs no display."""
+
+import functools
+import importlib
+import importlib.machinery
+import importlib.util
+import sys
+import threading
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tasks.model.arrays import Floats, Ints, Mask
+from tasks.model.errors import OutputError
+
+_CORE = "open3d.cpu.pybind"
+_loading = threading.Lock()
+
+
+class Hits(NamedTuple):
+    distance: Floats  # [r] in lengths of the ray's direction; infinite for a miss
+    face: Ints  # [r]
+    uv: Floats  # [r, 2] the shares of the second and third corners
+
+
+@functools.cache
+def _core() -> Any:
+    """The compiled module alone: the package round it spends 2 s and 200 MB on Dash, pandas and sklearn."""
+    try:
+        package = importlib.util.find_spec("open3d")
+        if "open3d" in sys.modules or sys.platform != "linux" or not (package and package.origin):
+            return importlib.import_module("open3d")
+        spec = importlib.machinery.PathFinder.find_spec(_CORE, [str(Path(package.origin).with_name("cpu"))])
+        assert spec and spec.loader
+        core = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(core)
+        return core
+    except (ImportError, OSError) as error:
+        raise OutputError(
+            f"Open3D, which draws the pictures, does not load: {error}. On Debian or Ubuntu, install libgl1, "
+            "libx11-6, libudev1 and libgomp1. Or add output.report=false."
+        ) from error
+
+
+class Caster:
+    """Rays are rows of an origin and a direction, [r, 6] float32."""
+
+    def __init__(self, points: Floats, faces: Ints) -> None:
+        with _loading:
+            core = _core()
+        self._tensor = core.core.Tensor.from_numpy
+        self._scene = core.t.geometry.RaycastingScene()
+        self._scene.add_triangles(
+            self._tensor(np.require(points, np.float32, ["C", "W"])),
+            self._tensor(np.require(faces, np.uint32, ["C", "W"])),
+        )
+
+    def cast(self, rays: Floats) -> Hits:
+        if len(rays) == 0:
+            return Hits(np.zeros(0, np.float32), np.zeros(0, np.uint32), np.zeros((0, 2), np.float32))
+        found = self._scene.cast_rays(self._tensor(rays))
+        return Hits(*(found[key].numpy() for key in ("t_hit", "primitive_ids", "primitive_uvs")))
+
+    def blocked(self, rays: Floats) -> Mask:
+        return self._scene.test_occlusions(self._tensor(rays)).numpy() if len(rays) else np.zeros(0, bool)
+
+
+def rays_from(origins: Floats, directions: Floats) -> Floats:
+    """Either may be a single vector."""
+    rays = np.empty((*np.broadcast_shapes(origins.shape, directions.shape)[:-1], 6), np.float32)
+    rays[:, :3], rays[:, 3:] = origins, directions
+    return rays

@@ -1,0 +1,82 @@
+"""Stands a clip on the floor, whatever its heading, place and up axis: +x is ahead and +y is up."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tasks.geometry.mesh import lengths, unit
+from tasks.model.arrays import Floats
+from tasks.model.rig import Rig
+
+WANDER = 0.25  # a body that strays by less than this share of its size is not followed
+FOLLOW_SECONDS = 0.7
+SIDE_VIEW, FRONT_VIEW = np.radians(22), np.radians(62)
+GLIMPSE = 600  # vertices that stand for a body's extent
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    axes: Floats  # [3, 3] rows: ahead, up and the body's right, in the clip's own axes
+    yaw: float  # how far the camera stands from the body's right toward its front, in radians
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    axes: Floats
+    origins: Floats  # [T, 3] the point of the floor under the body, in the stage's axes and the clip's units
+    size: float  # the unit of the stage
+
+    def place(self, points: Floats, frame: int) -> Floats:
+        return ((points @ self.axes.T - self.origins[frame]) / self.size).astype(np.float32)
+
+    def place_all(self, frames: Floats) -> Floats:
+        return np.array([self.place(points, frame) for frame, points in enumerate(frames)])
+
+
+def view_of(rig: Rig) -> View:
+    """Long bodies are seen from the side, and upright ones from the front."""
+    up, names, cage = rig.outline.up, rig.outline.skeleton.names, rig.rest.cage
+    hands = np.array([name.startswith("right-") - name.startswith("left-") for name in names])
+    if hands.max() > 0 > hands.min():
+        right = rig.rest.joints[hands > 0].mean(axis=0) - rig.rest.joints[hands < 0].mean(axis=0)
+    else:
+        level = cage - cage.mean(axis=0)
+        right = np.cross(np.linalg.svd(level - np.outer(level @ up, up), full_matrices=False)[2][0], up)
+    ahead = unit(np.cross(up, right))
+    axes = np.array([ahead, up, np.cross(ahead, up)])
+    length, height, _ = (cage @ axes.T).std(axis=0)
+    return View(axes, float(FRONT_VIEW if hands.any() and height > 1.6 * length else SIDE_VIEW))
+
+
+def glimpse(frames: Floats) -> Floats:
+    """A few vertices of every frame [T, n, 3]."""
+    return frames[:, :: frames.shape[1] // GLIMPSE + 1].astype(float)
+
+
+def set_stage(frames: Floats, seconds: Floats | None, axes: Floats) -> Stage:
+    """The origin glides with a body that travels, and stands still otherwise.
+
+    Without the frames' `seconds` it sticks to the body, as it must where a clip jumps back to its start.
+    """
+    points = glimpse(frames) @ axes.T
+    size = float(lengths(np.ptp(points, axis=1)).max())
+    centres = points.mean(axis=1)
+    if lengths(np.ptp(centres[:, ::2], axis=0)) < WANDER * size:
+        origins = np.tile((points.min(axis=(0, 1)) + points.max(axis=(0, 1))) / 2, (len(points), 1))
+    else:
+        origins = centres if seconds is None else _glide(centres, seconds)
+        offsets = points - origins[:, None]
+        origins += (offsets.min(axis=(0, 1)) + offsets.max(axis=(0, 1))) / 2
+    origins[:, 1] = min(float((frame @ axes[1]).min()) for frame in frames)
+    return Stage(axes, origins, size)
+
+
+def _glide(path: Floats, seconds: Floats) -> Floats:
+    """A straight line fitted round each moment, which unlike a moving average does not lag at the ends."""
+    glided = np.empty_like(path)
+    for frame, now in enumerate(seconds):
+        near = slice(*np.searchsorted(seconds, [now - 3 * FOLLOW_SECONDS, now + 3 * FOLLOW_SECONDS]))
+        basis = np.c_[np.ones(len(path[near])), seconds[near] - now]
+        weighted = basis.T * np.exp(-0.5 * (basis[:, 1] / FOLLOW_SECONDS) ** 2)
+        glided[frame] = np.linalg.solve(weighted @ basis + np.diag([0, 1e-9]), weighted @ path[near])[0]
+    return glided

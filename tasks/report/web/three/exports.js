@@ -1,0 +1,28 @@
+// The parts of three.js that the page uses. `npm install && npm run build` here makes three.min.js of them.
+export {
+  BufferAttribute,
+  BufferGeometry,
+  Color,
+  DirectionalLight,
+  DoubleSide,
+  Group,
+  HemisphereLight,
+  Mesh,
+  MeshBasicMaterial,
+  MeshStandardMaterial,
+  PerspectiveCamera,
+  PlaneGeometry,
+  Raycaster,
+  Scene,
+  ShaderMaterial,
+  ShadowMaterial,
+  SphereGeometry,
+  SRGBColorSpace,
+  Vector2,
+  Vector3,
+  WebGLRenderer,
+} from "three";
+export { OrbitControls } from "three/addons/controls/OrbitControls.js";
+export { LineMaterial } from "three/addons/lines/LineMaterial.js";
+export { LineSegments2 } from "three/addons/lines/LineSegments2.js";
+export { LineSegmentsGeometry } from "three/addons/lines/LineSegmentsGeometry.js";
