@@ -1,11 +1,17 @@
 """Convert a mesh sequence from one format to another."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from flows.command import Command, main
 from flows.terminal import say
 from tasks.load.settings import UNSET
+
+if TYPE_CHECKING:
+    from tasks.model.arrays import Ints
+    from tasks.model.sequence import MeshSequence
 
 
 @dataclass
@@ -20,20 +26,47 @@ def convert(settings: ConvertSettings) -> Path:
     from tasks.export.clip import Clip
     from tasks.export.formats import destinations, format_of, write_clip
     from tasks.export.ownership import check_replaceable
+    from tasks.export.settings import Format
+    from tasks.export.video import write_mp4
     from tasks.load.dataset import resolve_path
+    from tasks.load.locate import user_path
     from tasks.load.sequence import read_sequence, sequence_files
 
-    source, path = resolve_path(settings.source), Path(settings.to).expanduser()
-    format_of(path)
+    source, path = resolve_path(settings.source), user_path(settings.to)
+    kind = format_of(path)
     sequence = read_sequence(source, settings.clip)
-    is_still = len(sequence.vertices) == 1
-    places = destinations(path, single_file=is_still)
-    check_replaceable(places, sequence_files(source))
-    for note in (*sequence.notes, *write_clip(path, Clip(sequence), single_file=is_still)):
-        say(f"Note: {note}")
     frames, count, _ = sequence.vertices.shape
-    say(f"{frames:,} frames at {sequence.fps:g} fps, {count:,} vertices, {len(sequence.faces):,} triangles")
+    places, notes = destinations(path, single_file=frames == 1), list(sequence.notes)
+    check_replaceable(places, sequence_files(source))
+    if kind is Format.mp4:
+        write_mp4(path, _pictures(sequence), sequence.fps)
+    else:
+        notes += write_clip(path, Clip(sequence), single_file=frames == 1)
+    for note in notes:
+        say(f"Note: {note}")
+    say(
+        f"Frames: {frames:,} at {sequence.fps:g} fps. Vertices: {count:,}. Triangles: {len(sequence.faces):,}."
+    )
     return places[0]
+
+
+def _pictures(sequence: "MeshSequence") -> "Iterator[Ints]":
+    """There is no rig to tell the body's heading, so the camera looks at its longer side."""
+    import numpy as np
+
+    from tasks.model.morph import Morph, Timeline
+    from tasks.report.coat import vertex_coat
+    from tasks.report.film import Footage
+    from tasks.report.stage import SIDE_VIEW, View
+
+    up = "xyz".index(sequence.up_axis or "y")
+    extent = np.ptp(sequence.vertices[0], axis=0)
+    ahead = max((axis for axis in range(3) if axis != up), key=lambda axis: extent[axis])
+    axes = np.eye(3)[[ahead, up]]
+    view = View(np.vstack([axes, np.cross(*axes)]), float(SIDE_VIEW))
+    still = np.zeros(len(sequence.vertices))
+    morph = Morph(sequence, Timeline(still, still, still, still, sequence.fps))
+    return Footage(morph, view, lambda kept: [vertex_coat(sequence, 0, kept)] * 2).video()
 
 
 COMMAND = Command(

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tasks.export.colors import carry_source, colors_at
+from tasks.export.colors import carry_source
+from tasks.geometry.colors import colors_at
 from tasks.model.appearance import Appearance
 from tasks.model.arrays import Floats, Ints
 from tasks.model.sequence import MeshSequence

@@ -77,10 +77,23 @@ def _share(
             worst = worst - (basis[:found] @ worst) @ basis[:found]  # rounding leaves a trace of earlier rows
             basis[found] = worst / np.sqrt(np.einsum("i,i", worst, worst, dtype=float))
             found += 1
-    reach = np.abs(weights[:, :found]).max(axis=0)  # importers clamp weights that stray far past 1
+    return _with_unit_weights(weights[:, :found], basis[:found], position_unit, normal_unit)
+
+
+def _with_unit_weights(
+    weights: Floats, basis: Floats, position_unit: np.float32, normal_unit: np.float32
+) -> MorphTargets:
+    """Blender clamps weights to [0, 1]. So each is shifted into that range, and a last target shifts back."""
+    low, span = weights.min(axis=0), np.ptp(weights, axis=0)
+    shift = low @ basis
+
+    def target(index: int, half: int, unit: np.float32) -> Floats:
+        row, scale = (basis[index], span[index]) if index < len(basis) else (shift, np.float32(1))
+        return row.reshape(2, -1, 3)[half] * (scale * unit)
+
     return MorphTargets(
-        weights[:, :found] / reach,
-        lambda k: basis[k, :width].reshape(-1, 3) * (reach[k] * position_unit),
-        lambda k: basis[k, width:].reshape(-1, 3) * (reach[k] * normal_unit),
+        np.column_stack([(weights - low) / span, np.ones(len(weights), np.float32)]),
+        lambda index: target(index, 0, position_unit),
+        lambda index: target(index, 1, normal_unit),
         shared=True,
     )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tasks.load.download import download_frames
-from tasks.load.locate import locate
+from tasks.load.locate import locate, user_path
 from tasks.load.markers import read_markers
 from tasks.load.sequence import read_located, sequence_files
 from tasks.load.settings import UNSET, DatasetSettings
@@ -47,7 +47,7 @@ def input_paths(settings: DatasetSettings) -> tuple[Path, Path]:
 def input_files(settings: DatasetSettings) -> list[Path]:
     """Every file that a run reads."""
     files = [file for path in input_paths(settings) for file in sequence_files(path)]
-    return files + [Path(path).expanduser() for path in (settings.markers, settings.rig) if path]
+    return files + [user_path(path) for path in (settings.markers, settings.rig) if path]
 
 
 def read_inputs(settings: DatasetSettings) -> Inputs:

@@ -16,6 +16,11 @@ READABLE = (".npz", *GLTF_SUFFIXES, *FRAME_SUFFIXES, *CACHE_SUFFIXES, *USD_SUFFI
 BLENDER_IMPORTERS = {".fbx": "FBX (.fbx)", ".abc": "Alembic (.abc)"}
 
 
+def user_path(given: str | Path) -> Path:
+    """Shells leave the ~ in key=~/file alone."""
+    return Path(os.path.expanduser(given))  # noqa: PTH111 - Path.expanduser raises on "~draft.obj"
+
+
 def suffix(path: Path) -> str:
     return path.suffix.lower()
 
@@ -27,7 +32,7 @@ def visible_files(paths: list[Path], suffixes: tuple[str, ...]) -> list[Path]:
 
 def locate(given: str | Path) -> tuple[list[Path], list[str]]:
     """The one file that holds the sequence, or its frames in order; and notes on what was passed over."""
-    path = Path(os.path.expanduser(given))  # noqa: PTH111 - Path.expanduser raises on "~draft.obj"
+    path = user_path(given)
     if path.is_file():
         return [path], []
     candidates = list(path.iterdir()) if path.is_dir() else _matches(path)

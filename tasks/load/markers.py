@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from tasks.load.checks import bad_file
+from tasks.load.locate import user_path
 from tasks.load.marker_table import coordinate, read_rows, vertex_number
 from tasks.load.sequence import explained_os_errors
 from tasks.model.arrays import Floats, Ints
@@ -18,7 +19,7 @@ OFF_SURFACE = 0.05
 
 
 def read_markers(path: str | Path, source: MeshSequence, target: MeshSequence) -> Markers:
-    path = Path(path).expanduser()
+    path = user_path(path)
     with explained_os_errors(path):
         rows = read_rows(path)
     if len(rows) > MAX_MARKERS:
