@@ -46,5 +46,9 @@ class Cues:
     timeline: Timeline
     playbacks: tuple[Playback, Playback]
     clocks: Floats  # [2, T]
-    cyclic: bool  # the first frame follows on from the last
+    lap: Floats | None  # [2] if the result is a loop, how far each clock advances in it
     notes: tuple[str, ...] = ()
+
+    @property
+    def cyclic(self) -> bool:
+        return self.lap is not None

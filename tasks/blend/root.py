@@ -1,0 +1,64 @@
+"""The root's path. Velocities are blended, not positions, so clips need not share a place or a heading."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tasks.blend.body import Body
+from tasks.blend.ground import Ground
+from tasks.blend.skeleton import mixed
+from tasks.geometry.level import to_level
+from tasks.geometry.sampling import Taps
+from tasks.model.arrays import Floats
+from tasks.model.timing import Cues
+
+
+@dataclass(frozen=True, eq=False)
+class Journey:
+    """T' is the number of frames, and one more in a loop: the first frame of the next lap."""
+
+    clocks: Floats  # [2, T']
+    strides: Floats  # [2, T'] the result's legs against each side's
+    course: Floats  # [T']
+    level: Floats  # [T'] complex
+    heights: Floats  # [T]
+    belt: Floats  # [T' - 1] the ground's steps, complex
+
+
+def _between(values: Floats) -> Floats:
+    return (values[..., 1:] + values[..., :-1]) / 2
+
+
+def travel(
+    bodies: tuple[Body, ...], ground: Ground, cues: Cues, taps: tuple[Taps, ...], growth: Floats
+) -> Journey:
+    count, up, clocks = len(growth), bodies[0].up, cues.clocks
+    if cues.lap is not None:
+        clocks = np.c_[clocks, clocks[:, 0] + cues.lap]
+    frames = np.arange(clocks.shape[1]) % count
+    shape, motion = cues.timeline.shape_weight[frames], cues.timeline.motion_weight[frames]
+    legs = [footing.leg for footing in ground.sides]
+    strides = growth[frames] * mixed(legs, shape) / np.array(legs)[:, None]
+    routes = [body.track.route(clock) for body, clock in zip(bodies, clocks, strict=True)]
+    courses, places = (np.array(values) for values in zip(*routes, strict=True))
+
+    course = courses[0, 0] + np.r_[0, mixed(np.diff(courses), _between(motion)).cumsum()]
+    ahead = np.diff(places) * np.exp(1j * _between(course - courses))
+    steps = mixed(ahead * _between(strides), _between(motion))
+    first = bodies[0].track
+    start = to_level(first.root[0], up) + np.diff(first.route(np.array([0, clocks[0, 0]]))[1])[0]
+    belts = np.array([[footing.belt] for footing in ground.sides]) * np.diff(clocks) * _between(strides)
+
+    # Heights are taken from the ground, so that they grow with the body.
+    base, rests, bobs = ground.sides[0].ground, [], []
+    for body, at, raised, stride in zip(bodies, taps, (0, ground.raised), strides, strict=True):
+        rests.append(body.track.rest_root @ up + raised - base)
+        bobs.append((at.of(body.track.root) - body.track.rest_root) @ up * stride[:count])
+    return Journey(
+        clocks,
+        strides,
+        course,
+        start + np.r_[0, steps.cumsum()],
+        base + growth * mixed(rests, shape[:count]) + mixed(bobs, motion[:count]),
+        mixed(belts, _between(motion)) * np.exp(1j * course[:-1]),
+    )

@@ -1,0 +1,54 @@
+"""Patent step 3-1: the shared skeleton of every output frame, from blended angles and bone lengths."""
+
+from dataclasses import dataclass
+
+from tasks.blend.track import Track, chained, turned
+from tasks.geometry import quaternions as quat
+from tasks.geometry.mesh import lengths, unit
+from tasks.geometry.sampling import Taps
+from tasks.model.arrays import Floats, Ints
+
+MOST_RESCALING = 2.0  # of a joint's own sliding, when it is lent to a longer or a shorter bone
+
+
+@dataclass(frozen=True, eq=False)
+class Skeletons:
+    joints: Floats  # [T, J, 3]
+    orientations: Floats  # [T, J, 4]
+
+
+def mixed(pair: list[Floats] | tuple[Floats, ...], weight: Floats) -> Floats:
+    return (1 - weight) * pair[0] + weight * pair[1]
+
+
+def blend_skeletons(
+    tracks: tuple[Track, ...],
+    taps: tuple[Taps, ...],
+    parents: Ints,
+    shape: Floats,
+    motion: Floats,
+    course: Floats,
+    up: Floats,
+) -> Skeletons:
+    """With the root at the origin. The weights are [T, J].
+
+    Stance and bone lengths follow the shape weight, and the change from rest follows the motion weight.
+    Rotation vectors are mixed, so a joint passes through its rest angle between opposite twists.
+    """
+    shape, motion = shape[..., None], motion[..., None]
+    stance = quat.from_vector(mixed([quat.to_vector(track.stance) for track in tracks], shape))
+    changes = [quat.to_vector(at.of_rotations(track.changes)) for track, at in zip(tracks, taps, strict=True)]
+    change = turned(quat.from_vector(mixed(changes, motion)), course, up)
+    orientations = quat.compose(chained(change, parents), chained(stance, parents))
+
+    rests = [track.rest_offsets for track in tracks]
+    spans = [lengths(rest)[:, None] + 1e-30 for rest in rests]
+    span = mixed(spans, shape)
+    slides = [
+        (at.of(track.offsets) - track.rest_offsets) * (span / own).clip(1 / MOST_RESCALING, MOST_RESCALING)
+        for track, at, own in zip(tracks, taps, spans, strict=True)
+    ]
+    joints = quat.rotate(orientations[:, parents], unit(mixed(rests, shape)) * span + mixed(slides, motion))
+    for joint, parent in enumerate(parents[1:], start=1):
+        joints[:, joint] += joints[:, parent]
+    return Skeletons(joints, orientations)

@@ -1,0 +1,48 @@
+"""Weights that run through the body as a front."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tasks.blend.body import Body
+from tasks.geometry.sampling import smoothstep
+from tasks.model.arrays import Floats, Ints
+from tasks.model.errors import require
+from tasks.model.schedule import ScheduleSettings
+from tasks.model.sequence import MeshSequence
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """Delays are shares of the change. Without a sweep, one zero stands for all the vertices."""
+
+    last: float  # the delay of the far end
+    joints: Floats  # [J]
+    vertices: Floats  # [N]
+
+    def local(self, weight: Floats | float, delays: Floats) -> Floats:
+        """The weight [...] where the delays [k] apply: [..., k]."""
+        progress = (np.asarray(weight)[..., None] - delays) / (1 - self.last)
+        return smoothstep(progress) if self.last else progress
+
+    def at_vertices(self, vertices: Ints) -> "Sweep":
+        return replace(self, vertices=self.vertices[vertices]) if self.last else self
+
+
+def make_sweep(source: Body, sequence: MeshSequence, schedule: ScheduleSettings) -> tuple[Sweep, list[str]]:
+    """Along the line from the first limb's tip to the other end of the body, in the source's rest pose."""
+    joints, names = source.rest_joints, source.limb_names()
+    if not schedule.sweep:
+        return Sweep(0.0, np.zeros(len(joints)), np.zeros(1)), []
+    first = schedule.sweep_from or ("head" if "head" in names else names[0])
+    require(first in names, f"schedule.sweep_from: there is no limb {first!r}. There are {', '.join(names)}.")
+    tips = {name: joints[chain[-1]] for name, chain in zip(names, source.chains(), strict=True)}
+    opposite = tips.get({"head": "tail", "tail": "head"}.get(first, ""))
+    axis = (joints[0] if opposite is None else opposite) - tips[first]
+    reach = axis @ axis if opposite is not None else ((joints - tips[first]) @ axis).max()
+    delays = [
+        schedule.sweep * ((points - tips[first]) @ axis / reach).clip(0, 1)
+        for points in (joints, source.rest_points(sequence))
+    ]
+    note = f"No head was found, so the sweep starts at {first}. Choose a limb with schedule.sweep_from."
+    return Sweep(schedule.sweep, *delays), [] if schedule.sweep_from or first == "head" else [note]

@@ -1,0 +1,103 @@
+"""The blend step's tasks. Pairs hold the source's, then the target's."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tasks.blend.body import Body, make_body
+from tasks.blend.choreography import choreograph
+from tasks.blend.frame import Cast, Choreography, Frame, only_vertices, pose_frame
+from tasks.blend.ground import Ground, find_ground
+from tasks.blend.lending import lending_matrices
+from tasks.blend.planting import Stage
+from tasks.blend.review import review
+from tasks.model.arrays import Floats, Ints
+from tasks.model.motion import Motion
+from tasks.model.rig import Pose, Rig
+from tasks.model.schedule import ScheduleSettings
+from tasks.model.sequence import MeshSequence
+from tasks.model.surface import SurfaceMap
+from tasks.model.timing import Cues, Playback, TimeWarp
+from tasks.runtime.task import task
+
+Bodies = tuple[Body, ...]
+Sequences = tuple[MeshSequence, ...]
+Lending = tuple[Floats, ...]
+
+
+@task
+def bind_side(
+    side: int,
+    faces: Ints,
+    rigs: tuple[Rig, ...],
+    poses: tuple[Pose, ...],
+    playback: Playback,
+    surface: SurfaceMap,
+) -> Body:
+    points = (surface.on_source, surface.on_target)[side]
+    return make_body(faces, points, rigs[side], rigs[0], poses, playback)
+
+
+@task
+def survey_ground(bodies: Bodies, sequences: Sequences, surface: SurfaceMap) -> Ground:
+    return find_ground(bodies, sequences, surface.faces)
+
+
+@task
+def link_cages(bodies: Bodies, sequences: Sequences, surface: SurfaceMap, rigs: tuple[Rig, ...]) -> Lending:
+    return lending_matrices(bodies, sequences, surface.faces, tuple(rig.cage_faces for rig in rigs))
+
+
+@task
+def pose_skeletons(
+    bodies: Bodies,
+    sequences: Sequences,
+    lending: Lending,
+    ground: Ground,
+    cues: Cues,
+    schedule: ScheduleSettings,
+) -> tuple[Choreography, Stage]:
+    return choreograph(Cast(bodies, sequences, lending), ground, cues, schedule)
+
+
+@task
+def blend_frame(
+    index: int, bodies: Bodies, sequences: Sequences, lending: Lending, plan: tuple[Choreography, Stage]
+) -> Frame:
+    return pose_frame(index, Cast(bodies, sequences, lending), plan[0])
+
+
+@task
+def review_frames(
+    frames: tuple[Frame, ...],
+    surface: SurfaceMap,
+    bodies: Bodies,
+    plan: tuple[Choreography, Stage],
+    warp: TimeWarp,
+    cues: Cues,
+) -> Motion:
+    return review(frames, surface.faces, bodies, *plan, warp, cues)
+
+
+@task
+def reshape_frames(
+    frames: Ints,
+    vertices: Ints,
+    bodies: Bodies,
+    sequences: Sequences,
+    lending: Lending,
+    ground: Ground,
+    cues: Cues,
+    schedule: ScheduleSettings,
+    plan: tuple[Choreography, Stage],
+) -> Floats:
+    """[2, frames, vertices, 3]: the result as it would be at shape weights 0 and 1, in the same places."""
+    cast, up, shapes = Cast(bodies, sequences, lending), bodies[0].up, []
+    for weight in (0.0, 1.0):
+        timeline = replace(cues.timeline, shape_weight=np.full(len(plan[0].shape), weight))
+        other = choreograph(cast, ground, replace(cues, timeline=timeline), schedule)[0]
+        few, other = only_vertices(cast, other, np.asarray(vertices))
+        shift = (plan[0].skeletons.joints - other.skeletons.joints)[:, 0]
+        shift -= np.outer(shift @ up, up)
+        shapes.append([pose_frame(index, few, other).vertices + shift[index] for index in frames])
+    return np.array(shapes, np.float32)
