@@ -11,7 +11,7 @@ from tasks.model.morph import Timeline
 from tasks.model.motion import Motion
 from tasks.report.canvas import as_png
 from tasks.report.sampling import even_frames
-from tasks.report.warp_plot import cost_picture, curve, extents, ticks
+from tasks.report.warp_plot import axis_ticks, cost_picture, curve, extents, ticks
 
 CURVE_FRAMES = 600
 
@@ -37,12 +37,12 @@ def chart_data(timeline: Timeline, motion: Motion, frames: Ints) -> dict[str, An
             "picture": png_address(as_png(Image.fromarray(colors))),
             "scale": listed(np.array(scale)),
             "limits": listed(limits),
-            "ticks": [ticks(*side) for side in limits],
+            "ticks": axis_ticks(warp),
             "curve": listed(line),
             "places": apart.argmin(axis=1).tolist(),
         },
         "count": count,
-        "ticks": ticks(0, count - 1),
+        "ticks": [(tick, tick) for tick in ticks(0, count - 1)],
         "weights": listed(np.c_[plotted, timeline.shape_weight[plotted], timeline.motion_weight[plotted]]),
         "feet": [
             {"name": name, "spans": _spans(down)}

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tasks.geometry.colors import colors_at
 from tasks.model.arrays import Floats, Ints
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfacePoints
@@ -10,6 +11,8 @@ from tasks.report.palette import SIDES, linear
 
 def coat(sequence: MeshSequence, side: int, where: SurfacePoints) -> Floats:
     """[k, 3] linear."""
+    if sequence.appearance and sequence.appearance.has_color:
+        return colors_at(sequence.appearance, where)
     return np.tile(linear(SIDES[side]), (len(where), 1))
 
 

@@ -27,7 +27,7 @@ from tasks.report.stage import View, set_stage, view_of
 
 T = TypeVar("T")
 
-PREVIEW_SIZE, PREVIEW_VERTICES, PREVIEW_FRAMES = (720, 450), 12_000, 120
+PREVIEW_SIZE, PREVIEW_VERTICES, PREVIEW_FRAMES = (680, 420), 12_000, 120
 GIF_TICK = 10  # ms. Browsers slow down frames of under two ticks.
 STRIP_FRAMES, STRIP_HEIGHT, THUMBNAIL_HEIGHT = 6, 300, 170
 FRAMING_POINTS = 100_000
@@ -112,12 +112,12 @@ class Film:
         seen = aim(self._extent, self._view.yaw, (1, 1)).project(self._extent)
         across, down = np.ptp(seen, axis=0) + 1e-9
         width = int(height * np.clip(across / down, 0.7, 1.8))
-        canvas = Canvas(width * len(which), height + 34)
+        canvas = Canvas(width * len(which), height + height // 7)
         for place, picture in enumerate(self.shots((width, height), Shot.rgb, which)):
             frame = self.frames[which[place]]
             canvas.paste(picture, (place * width, 0))
             weights = f"shape {timeline.shape_weight[frame]:.0%}, motion {timeline.motion_weight[frame]:.0%}"
-            canvas.text(((place + 0.5) * width, height + 10), weights, 15, FAINT_INK)
+            canvas.text(((place + 0.5) * width, 1.04 * height), weights, height // 13, FAINT_INK)
         return as_png(canvas.finish())
 
 
@@ -125,7 +125,7 @@ def _with_palette(shot: Shot) -> Image.Image:
     """The body gets a palette of its own in each frame, as its colour changes."""
     indices, palette = shot.floor.copy(), FLOOR_COLORS.tobytes()
     if len(shot.body):
-        some = Image.fromarray(np.ascontiguousarray(shot.colors[None, :: len(shot.body) // 4000 + 1]))
+        some = Image.fromarray(np.ascontiguousarray(shot.colors[None, :: len(shot.body) // 2000 + 1]))
         chosen = some.quantize(256 - SHADOW_LEVELS)
         body = Image.fromarray(shot.colors[None]).quantize(palette=chosen, dither=Image.Dither.NONE)
         indices.ravel()[shot.body] = np.asarray(body)[0] + SHADOW_LEVELS

@@ -16,6 +16,7 @@ from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfaceMap, SurfacePoints
 from tasks.report.coarsen import coarsen
 from tasks.report.coat import coat, vertex_coat
+from tasks.report.labels import segment_of
 from tasks.report.layers import map_layers
 from tasks.report.sampling import at_time, excerpts
 
@@ -64,7 +65,7 @@ class Show:
         return self.sequences[side].vertices[self.rigs[side].outline.frame]
 
     def segments(self, side: int, vertices: Ints) -> Ints:
-        return self.rigs[side].outline.sections.labels[self.proxies[side].vertex_near(vertices)]
+        return segment_of(self.proxies[side], self.rigs[side].outline.sections, vertices)
 
     def panes(self) -> dict[str, Pane]:
         source, target = (

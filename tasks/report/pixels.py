@@ -4,9 +4,11 @@ import numpy as np
 
 from tasks.geometry.kernel import kernel
 from tasks.geometry.vector import along, cross, dot, minus, normalized, row
+from tasks.model.appearance import to_srgb
 from tasks.model.arrays import Floats, Ints, Mask
 
 DEPTH_STEP = 6.0  # a jump in depth of this many pixels' widths is an outline
+SRGB = (255 * to_srgb(np.linspace(0, 1, 4096)) + 0.5).astype(np.int16)
 
 
 @kernel
@@ -41,6 +43,22 @@ def outline(depth: Floats, focal: float, found: Mask) -> None:
 
 
 @kernel
+def pixel_rays(pixels: Ints, offsets: Floats, width: int, eye: Floats, unproject: Floats) -> Floats:
+    """A ray through each of these offsets [s, 2] in each pixel: [pixels * s, 6]."""
+    rays = np.empty((len(pixels) * len(offsets), 6), np.float32)
+    for p in range(len(pixels)):
+        line, column = divmod(pixels[p], width)
+        for s in range(len(offsets)):
+            r, x, y = p * len(offsets) + s, column + offsets[s, 0], line + offsets[s, 1]
+            for k in range(3):
+                rays[r, k], rays[r, 3 + k] = (
+                    eye[k],
+                    x * unproject[0, k] + y * unproject[1, k] + unproject[2, k],
+                )
+    return rays
+
+
+@kernel
 def shade(
     rays: Floats,
     distance: Floats,
@@ -50,17 +68,19 @@ def shade(
     faces: Ints,
     surface: Floats,
     lights: Floats,
-    colors: Floats,
+    colors: Ints,
 ) -> None:
-    """sRGB `colors` from 0 to 255 for the rays that hit.
+    """Paints the body over each pixel's sRGB `colors`, as far as that pixel's rays hit it.
 
     A row of `surface` is a vertex's normal, linear colour, and shares of the key light and of the sky.
     `lights` point toward the key light and the rim light.
     """
     key, rim, here = row(lights, 0), row(lights, 1), np.empty(8, np.float32)
+    each, change = len(rays) // max(len(colors), 1), np.zeros(colors.shape, np.int16)
     for r in range(len(rays)):
         if not distance[r] < np.inf:
             continue
+        pixel = r // each
         a, b, c = faces[face[r], 0], faces[face[r], 1], faces[face[r], 2]
         for k in range(8):
             here[k] = surface[a, k] + uv[r, 0] * (surface[b, k] - surface[a, k])
@@ -73,14 +93,14 @@ def shade(
         facing = max(dot(normal, eye), 0.0)
         sun = max((dot(normal, key) + 0.15) / 1.15, 0.0) * here[6]
         sky = (0.22 + 0.09 * normal[1] + 0.26 * facing) * (0.45 + 0.55 * here[7])
-        gloss = 0.055 * max(dot(normal, normalized(along(key, 1.0, eye))), 0.0) ** 24 * here[6]
+        half = along(key, 1.0, eye)
+        mirror = max(dot(normal, half), 0.0) ** 2 / dot(half, half)
+        gloss = 0.055 * ((mirror * mirror * mirror) ** 2) ** 2 * here[6]
         edge = 0.3 * (1 - facing) ** 3 * max(dot(normal, rim) + 0.2, 0.0) * here[7]
         for k in range(3):
             warmth = 0.05 * (1 - k)
             light = here[3 + k] * (sun * (0.8 + warmth) + sky * (1 - warmth) + edge) + gloss + 0.3 * edge
-            light = min(light, 1.0)
-            # Within half a level of the sRGB curve, without the cost of a power.
-            root = np.sqrt(light)
-            fourth = np.sqrt(root)
-            curve = 0.662003 * root + 0.684122 * fourth - 0.323584 * np.sqrt(fourth) - 0.022541 * light
-            colors[r, k] = 255 * max(curve, 0.0)
+            change[pixel, k] += SRGB[int(min(light, 1.0) * (len(SRGB) - 1))] - colors[pixel, k]
+    for pixel in range(len(colors)):
+        for k in range(3):
+            colors[pixel, k] = int(colors[pixel, k] + change[pixel, k] / each + 0.5)

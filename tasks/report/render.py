@@ -11,7 +11,7 @@ from tasks.geometry.topology import weighted_rows
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.report.camera import Camera, onto_floor
 from tasks.report.palette import PAPER, SHADOW, ramp
-from tasks.report.pixels import cover, outline, shade
+from tasks.report.pixels import cover, outline, pixel_rays, shade
 from tasks.report.rays import Caster, rays_from
 
 SHADOW_LEVELS = 40
@@ -19,6 +19,7 @@ FLOOR_COLORS = ramp((PAPER, SHADOW), np.linspace(0, 1, SHADOW_LEVELS))
 SHADOW_PIXEL = 3  # the floor's shadow is blurred anyway, so it gets one ray for a square of this side
 SUBPIXELS = np.array([[1, 3], [3, 7], [5, 1], [7, 5]]) / 8  # a rotated grid
 CLEARANCE = 0.004  # shadow rays start this far off the surface
+SHADOW_TESTS = 3000  # vertices, or a third of a finer mesh
 UP = np.array([0, 1, 0], np.float32)
 
 
@@ -44,6 +45,13 @@ class Renderer:
         touching = np.bincount(faces.ravel(), minlength=count).clip(min=1)
         self._to_vertices = (sp.diags(3 / touching, dtype=np.float32) @ self._to_faces.T).tocsr()
         self._lights = np.array([camera.light, unit(np.array([0.8, -0.5, 0.6]) @ camera.axes)])
+        tested = np.random.default_rng(0).random((count, 1)) < max(SHADOW_TESTS / count, 1 / 3)
+        self._tested, self._reached = np.flatnonzero(tested), self._spread(tested.astype(np.float32)) + 1e-6
+
+    def _spread(self, values: Floats) -> Floats:
+        for _ in range(3):
+            values = self._to_vertices @ (self._to_faces @ values)
+        return values
 
     def shoot(self, points: Floats, colors: Floats) -> Shot:
         """`points` [n, 3] on the stage, with linear `colors` [n, 3] or [3]."""
@@ -52,40 +60,34 @@ class Renderer:
         surface, floor = self._surface(caster, points, colors), self._floor(caster, points)
 
         def trace(pixels: Ints, offsets: Floats) -> tuple[Floats, Floats]:
-            y, x = np.divmod(pixels, width)
-            matrix = self.camera.unproject.astype(np.float32)
-            corners = np.c_[x, y, np.ones_like(x)].astype(np.float32) @ matrix
-            directions = corners + (offsets @ matrix[:2]).astype(np.float32)[:, None]
-            rays = rays_from(self.camera.eye, directions.reshape(-1, 3))
-            hits = caster.cast(rays)
-            seen = np.tile(FLOOR_COLORS.take(floor.ravel()[pixels], 0).astype(np.float32), (len(offsets), 1))
+            rays = pixel_rays(pixels, offsets, width, self.camera.eye, self.camera.unproject)
+            hits, seen = caster.cast(rays), FLOOR_COLORS.take(floor.ravel().take(pixels), 0)
             shade(rays, *hits, points, self.faces, surface, self._lights, seen)
-            return hits.distance, seen.reshape(len(offsets), -1, 3).mean(axis=0)
+            return hits.distance, seen
 
         covered: Mask = np.zeros((height, width), bool)
         cover(self.camera.project(points), self.faces, covered)
         first, depth = np.flatnonzero(covered), np.full(height * width, np.inf, np.float32)
-        picture = np.empty((height * width, 3), np.uint8)
-        depth[first], picture[first] = trace(first, np.full((1, 2), 0.5))
+        depth[first], middles = trace(first, np.full((1, 2), 0.5))
         covered[:] = False
         outline(depth.reshape(height, width), self.camera.focal, covered)
         edge = np.flatnonzero(covered)
-        picture[edge] = trace(edge, SUBPIXELS)[1]
-        body = np.flatnonzero(covered.ravel() | (depth < np.inf))
-        return Shot(floor, body, picture.take(body, 0))
+        inner = np.flatnonzero((depth[first] < np.inf) & ~covered.ravel()[first])
+        return Shot(
+            floor, np.r_[first[inner], edge], np.r_[middles.take(inner, 0), trace(edge, SUBPIXELS)[1]]
+        )
 
     def _surface(self, caster: Caster, points: Floats, colors: Floats) -> Floats:
-        """The rows that `shade` reads. Shadows are tested at the vertices, and spread to soften them."""
+        """The rows that `shade` reads. Shadows are tested at some vertices, and spread to soften them."""
         normals = unit(self._to_vertices @ area_normals(points, self._wide_faces)).astype(np.float32)
-        starts, light = points + CLEARANCE * normals, self.camera.light
-        lit = np.ones((len(points), 2), np.float32)
-        sunny = np.flatnonzero(normals @ light > 0.05)
-        lit[:, 0] = 0.5
-        lit[sunny, 0] = ~caster.blocked(rays_from(starts[sunny], light))
-        lit[:, 1] = ~caster.blocked(rays_from(starts, normals + 0.5 * UP))
-        for _ in range(3):
-            lit = self._to_vertices @ (self._to_faces @ lit)
-        return np.hstack([normals, np.broadcast_to(colors, points.shape), lit], dtype=np.float32)
+        tested, light = self._tested, self.camera.light
+        starts, lit = points[tested] + CLEARANCE * normals[tested], np.zeros((len(points), 2), np.float32)
+        sunny = normals[tested] @ light > 0.05
+        lit[tested, 0] = 0.5
+        lit[tested[sunny], 0] = ~caster.blocked(rays_from(starts[sunny], light))
+        lit[tested, 1] = ~caster.blocked(rays_from(starts, normals[tested] + 0.5 * UP))
+        shares = (self._spread(lit) + 1e-6) / self._reached
+        return np.hstack([normals, np.broadcast_to(colors, points.shape), shares], dtype=np.float32)
 
     def _floor(self, caster: Caster, points: Floats) -> Ints:
         """The shadow is dark and sharp where the body is near the floor, and faint and wide elsewhere."""

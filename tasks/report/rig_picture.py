@@ -11,6 +11,7 @@ from tasks.model.sequence import MeshSequence
 from tasks.report.camera import Camera, aim
 from tasks.report.canvas import Canvas, as_png
 from tasks.report.coarsen import coarsen
+from tasks.report.labels import segment_of
 from tasks.report.palette import FAINT_INK, INK, linear, segment_colors
 from tasks.report.rays import Caster, rays_from
 from tasks.report.render import Renderer
@@ -32,9 +33,7 @@ def rigs_png(sequences: tuple[MeshSequence, ...], proxies: tuple[Proxy, ...], ri
         stage = set_stage(points[None], None, view.axes @ outline.heading)
         points = stage.place(points, 0)
         camera = aim(points, view.yaw + TURN * np.sign(np.pi / 4 - view.yaw), SIZE)
-        colors = linear(segment_colors(outline.skeleton))[
-            outline.sections.labels[proxy.vertex_near(mesh.kept)]
-        ]
+        colors = linear(segment_colors(outline.skeleton))[segment_of(proxy, outline.sections, mesh.kept)]
         canvas.paste(Renderer(mesh.faces, len(points), camera).shoot(points, colors).rgb(), corner)
         _draw_sections(
             canvas, camera, corner, Surface.of(points, mesh.faces), stage.place(rig.rest.sections, 0), rig

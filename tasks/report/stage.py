@@ -34,18 +34,33 @@ class Stage:
 
 
 def view_of(rig: Rig) -> View:
-    """Long bodies are seen from the side, and upright ones from the front."""
-    up, names, cage = rig.outline.up, rig.outline.skeleton.names, rig.rest.cage
-    hands = np.array([name.startswith("right-") - name.startswith("left-") for name in names])
-    if hands.max() > 0 > hands.min():
-        right = rig.rest.joints[hands > 0].mean(axis=0) - rig.rest.joints[hands < 0].mean(axis=0)
+    """Long bodies are seen from the side, and upright or wide ones from the front."""
+    up, points = rig.outline.up, rig.fit.points - rig.fit.points.mean(axis=0)
+    bases = {
+        name: joint
+        for name, joint in zip(rig.outline.skeleton.names, rig.rest.joints, strict=True)
+        if name.endswith("-1")
+    }
+
+    def between(one: str, other: str) -> Floats | None:
+        """From the limbs with the other word in their names to those with the one. Their tips would swing."""
+        groups = [[joint for name, joint in bases.items() if word in name] for word in (one, other)]
+        return np.mean(groups[0], axis=0) - np.mean(groups[1], axis=0) if all(groups) else None
+
+    if (along := between("foreleg", "hindleg")) is not None:
+        right = np.cross(along, up)
+    elif (across := between("right-", "left-")) is not None:
+        right = across
     else:
-        level = cage - cage.mean(axis=0)
-        right = np.cross(np.linalg.svd(level - np.outer(level @ up, up), full_matrices=False)[2][0], up)
+        narrowest = np.linalg.svd(np.cross(points, up), full_matrices=False)[2][0]
+        return View(_axes(up, narrowest), float(SIDE_VIEW))
+    length, height, width = (points @ _axes(up, right).T).std(axis=0)
+    return View(_axes(up, right), float(FRONT_VIEW if length < 0.6 * max(height, width) else SIDE_VIEW))
+
+
+def _axes(up: Floats, right: Floats) -> Floats:
     ahead = unit(np.cross(up, right))
-    axes = np.array([ahead, up, np.cross(ahead, up)])
-    length, height, _ = (cage @ axes.T).std(axis=0)
-    return View(axes, float(FRONT_VIEW if hands.any() and height > 1.6 * length else SIDE_VIEW))
+    return np.array([ahead, up, np.cross(ahead, up)])
 
 
 def glimpse(frames: Floats) -> Floats:

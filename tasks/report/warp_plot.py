@@ -50,6 +50,14 @@ def ticks(low: float, high: float) -> list[int]:
     return list(range(int(np.ceil(low / step)) * step, int(np.floor(high)) + 1, step))
 
 
+def axis_ticks(warp: TimeWarp) -> list[list[tuple[int, int]]]:
+    """For each side, places on its axis and the frames that they show, which start again in a loop."""
+    return [
+        [(tick, play.first + (tick - play.first) % (play.period or play.count)) for tick in ticks(*limits)]
+        for play, limits in zip(warp.playbacks, extents(warp), strict=True)
+    ]
+
+
 def warp_png(warp: TimeWarp) -> bytes:
     left, top, width, height = 56, 44, 520, 380
     canvas, (colors, scale), limits = Canvas(690, 484), cost_picture(warp), extents(warp)
@@ -63,10 +71,11 @@ def warp_png(warp: TimeWarp) -> bytes:
 
     canvas.line(place(curve(warp)), PAPER, 6)
     canvas.line(place(curve(warp)), ACCENT, 3)
-    for tick in ticks(*limits[0]):
-        canvas.text((place(np.full(2, tick))[0], top + height + 14), str(tick), 13, FAINT_INK)
-    for tick in ticks(*limits[1]):
-        canvas.text((left - 8, place(np.full(2, tick))[1]), str(tick), 13, FAINT_INK, "rm")
+    across, upward = axis_ticks(warp)
+    for tick, frame in across:
+        canvas.text((place(np.full(2, tick))[0], top + height + 14), str(frame), 13, FAINT_INK)
+    for tick, frame in upward:
+        canvas.text((left - 8, place(np.full(2, tick))[1]), str(frame), 13, FAINT_INK, "rm")
     canvas.text((left + width / 2, top + height + 38), "source frame", 15)
     canvas.text((left - 30, top - 18), "target frame", 15, anchor="lm")
     bar = left + width + 22

@@ -22,7 +22,7 @@ function begin(svg, height, margins, [low, high], ticks, title) {
   svg.style.height = `${height}px`;
   const box = { ...margins, right: svg.clientWidth - margins.right, bottom: height - margins.bottom };
   const x = scale(low, high, box.left, box.right);
-  for (const tick of ticks) add(svg, "text", { x: x(tick), y: box.bottom + 16, "text-anchor": "middle" }, tick);
+  for (const [tick, text] of ticks) add(svg, "text", { x: x(tick), y: box.bottom + 16, "text-anchor": "middle" }, text);
   add(svg, "text", { x: (box.left + box.right) / 2, y: height - 2, "text-anchor": "middle" }, title);
   return { ...box, x };
 }
@@ -35,7 +35,7 @@ function drawWarp(svg, { warp }) {
   const y = scale(...warp.limits[1], box.bottom, box.top);
   const size = { width: box.right - box.left, height: box.bottom - box.top };
   add(svg, "image", { href: warp.picture, x: box.left, y: box.top, ...size, preserveAspectRatio: "none" });
-  for (const tick of warp.ticks[1]) label(svg, box, y(tick), tick);
+  for (const [tick, text] of warp.ticks[1]) label(svg, box, y(tick), text);
   add(svg, "text", { transform: `translate(10 ${box.bottom / 2}) rotate(-90)`, "text-anchor": "middle" }, "target frame");
   const points = warp.curve.map(([source, target]) => [box.x(source), y(target)]);
   for (const kind of ["halo", "shape"]) add(svg, "polyline", { class: kind, points: points.join(" ") });

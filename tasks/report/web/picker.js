@@ -68,7 +68,7 @@ export class Picker {
     byId("prompt").textContent =
       this.open.source || this.open.target
         ? `Now click the same spot on the ${wanted}.`
-        : "Click a spot on the source, such as the nose or a foot, then the same on the target. Two or three pairs are usually enough.";
+        : "Click a spot on the source, such as the nose or a foot, then the same on the target. Start with two or three pairs.";
     byId("markers").replaceChildren(...this.pairs.map((pair) => this.chip(pair)));
     byId("download").disabled = !this.pairs.length;
     this.viewer.show({ ...this.viewer.state });

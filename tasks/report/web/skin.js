@@ -2,7 +2,7 @@
 
 import { DoubleSide, MeshStandardMaterial } from "three";
 
-const CHECKS = 19; // along the source's diagonal
+const CHECKS = 30; // along the source's diagonal
 const LINEAR = Float32Array.from({ length: 256 }, (_, level) => {
   const value = level / 255;
   return value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4;
@@ -14,7 +14,7 @@ const CHECKER = `
   if (checker) {
     vec3 cell = vHome * ${CHECKS}.0 + 0.5;
     vec3 wave = clamp((abs(fract(cell * 0.5) - 0.5) - 0.25) * 4.0 / (fwidth(cell) + 1e-5), -1.0, 1.0);
-    vec3 hue = 0.5 + 0.42 * cos(vec3(0.0, 2.1, 4.2) + dot(vHome, vec3(6.0, 3.5, 11.0)));
+    vec3 hue = 0.5 + 0.42 * cos(vec3(0.0, 2.1, 4.2) + dot(vHome, vec3(7.5, -3.0, 9.0)));
     diffuseColor.rgb = mix(hue * hue * 0.7, mix(hue, vec3(0.9), 0.75), 0.5 + 0.5 * wave.x * wave.y * wave.z);
   }`;
 
