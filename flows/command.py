@@ -1,15 +1,22 @@
 """What the commands share: arguments, help, one-line errors and exit statuses."""
 
 import argparse
+import contextlib
+import gc
+import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from flows.terminal import list_results, say
+from flows.terminal import list_results, progress, say
 from tasks.model.errors import MeshmorphError, SettingsError
 from tasks.runtime.environment import prepare
+from tasks.runtime.server import close_own_server, start_if_needed
+
+if TYPE_CHECKING:
+    from flows.comparison import Shown
 
 FAILED, MISUSED, INTERRUPTED = 1, 2, 130
 
@@ -23,31 +30,55 @@ class Command:
     summary: str
     examples: tuple[str, ...] = ()
     prefect: bool = False  # whether the job runs a flow, and so needs a server
+    compare: Callable[[Any], "Shown"] | None = None  # what a sweep shows of a job; it needs output.dir
 
 
 def main(command: Command, arguments: Sequence[str] | None = None, program: str | None = None) -> NoReturn:
     prepare()
-    sys.exit(run(command, sys.argv[1:] if arguments is None else arguments, program))
+    # Imports make millions of objects and hardly any garbage, which the usual threshold hunts for in vain.
+    gc.set_threshold(200_000)
+    finish(lambda: _run(command, sys.argv[1:] if arguments is None else arguments, program))
 
 
-def run(command: Command, arguments: Sequence[str], program: str | None = None) -> int:
-    """The exit status."""
+def finish(action: Callable[[], int]) -> NoReturn:
+    """Ends the process with the action's status, or with its error in one message."""
+    status = status_of(action)
+    with contextlib.suppress(KeyboardInterrupt):
+        close_own_server()
+    if "prefect" not in sys.modules:
+        sys.exit(status)
+    # Everything is flushed, and taking Prefect's modules apart would take half a second.
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()
+    os._exit(status)
+
+
+def status_of(action: Callable[[], int]) -> int:
     try:
-        return _run(command, arguments, program or f"python -m flows.{command.name}")
+        return action()
     except MeshmorphError as error:
         say(f"Error: {error}")
         return MISUSED if isinstance(error, SettingsError) else FAILED
+    except MemoryError:
+        say("Error: Out of memory. Use fewer frames or coarser meshes, or fewer runner.workers.")
+        return FAILED
     except KeyboardInterrupt:
         say("Interrupted.")
         return INTERRUPTED
 
 
-def _run(command: Command, arguments: Sequence[str], program: str) -> int:
-    from flows.compose import compose
+def run(command: Command, arguments: Sequence[str]) -> int:
+    """The command inside this process. Returns its exit status."""
+    return status_of(lambda: _run(command, arguments, None))
 
+
+def _run(command: Command, arguments: Sequence[str], program: str | None) -> int:
+    program = program or f"python -m flows.{command.name}"
     parser = argparse.ArgumentParser(program, usage="%(prog)s [--help] [key=value ...]", add_help=False)
     parser.add_argument("overrides", nargs="*")
     parser.add_argument("-h", "--help", action="store_true")
+    parser.add_argument("-m", "--multirun", action="store_true")
+    parser.add_argument("-c", "--cfg", choices=["job"])
     parser.add_argument("-cd", "--config-dir", type=Path)
     options = parser.parse_intermixed_args(arguments)
     if options.help:
@@ -55,5 +86,20 @@ def _run(command: Command, arguments: Sequence[str], program: str) -> int:
 
         print(help_page(command, program))
         return 0
-    list_results(command.outputs(command.job(compose(command, options.overrides, options.config_dir))))
+    if command.prefect and not options.cfg:
+        start_if_needed()
+
+    from flows.compose import as_yaml, compose
+
+    if options.cfg:
+        print(as_yaml(command, options.overrides, options.config_dir), end="")
+        return 0
+    if options.multirun:
+        from flows.sweep import sweep
+
+        return 0 if sweep(command, options.overrides, options.config_dir) else FAILED
+    settings = compose(command, options.overrides, options.config_dir)
+    with progress():
+        result = command.job(settings)
+    list_results(command.outputs(result))
     return 0

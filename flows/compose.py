@@ -4,8 +4,10 @@ import contextlib
 import dataclasses
 import difflib
 import itertools
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,12 +29,31 @@ _HYDRA_QUOTED = re.compile(r"""(["']).*\1""")
 
 def compose(command: "Command", overrides: Sequence[str] = (), config_dir: Path | None = None) -> Any:
     """An instance of the command's schema, with every range checked."""
-    return checked(compose_config(command, overrides, config_dir))
-
-
-def checked(config: DictConfig) -> Any:
     with _short_errors():
-        return OmegaConf.to_object(config)
+        settings: Any = OmegaConf.to_object(compose_config(command, overrides, config_dir))
+    if hasattr(settings, "overrides"):
+        flags = [f"--config-dir={config_dir}"] if config_dir else []
+        return dataclasses.replace(settings, overrides=(*flags, *overrides))
+    return settings
+
+
+def override(key: str, value: Any) -> str:
+    """The word that gives a key this Python value."""
+    return f"{key}={os.fspath(value) if isinstance(value, str | os.PathLike) else in_hydra_syntax(value)}"
+
+
+def in_hydra_syntax(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{name}:{in_hydra_syntax(item)}" for name, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(in_hydra_syntax, value))}]"
+    if isinstance(value, Enum):
+        return value.name
+    return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def as_yaml(command: "Command", overrides: Sequence[str], config_dir: Path | None) -> str:
+    return OmegaConf.to_yaml(compose_config(command, overrides, config_dir))
 
 
 def compose_config(
@@ -40,14 +61,14 @@ def compose_config(
 ) -> DictConfig:
     keys = {key.name: key for key in keys_of(command.schema)}
     for_hydra, literal = [], {}
-    for override in overrides:
-        name, _, value = override.partition("=")
+    for word in overrides:
+        name, _, value = word.partition("=")
         key = keys.get(name.lstrip("+"))
-        if key and key.is_text and "=" in override and value != "null" and not _HYDRA_QUOTED.fullmatch(value):
+        if key and key.is_text and "=" in word and value != "null" and not _HYDRA_QUOTED.fullmatch(value):
             literal[key.name] = value
         else:
-            _check_name(override, keys, own_options=config_dir is not None)
-            for_hydra.append(override)
+            _check_name(word, keys, own_options=config_dir is not None)
+            for_hydra.append(word)
     if config_dir:
         for_hydra.append(f"hydra.searchpath=['file://{config_dir.absolute().as_posix()}']")
     ConfigStore.instance().store(f"{command.name}_schema", _writable(OmegaConf.structured(command.schema)))
@@ -58,35 +79,36 @@ def compose_config(
     return config
 
 
-def expand_sweep(command: "Command", overrides: Sequence[str]) -> list[list[str]]:
+def expand_sweep(
+    command: "Command", overrides: Sequence[str], config_dir: Path | None = None
+) -> list[list[str]]:
     """The overrides of each job of `--multirun`."""
-    text_keys = {key.name for key in keys_of(command.schema) if key.is_text}
+    keys = {key.name: key for key in keys_of(command.schema)}
     choices = []
-    for override in overrides:
-        name, _, value = override.partition("=")
-        if name in text_keys and not value.startswith(("'", '"', "choice(")):
+    for word in overrides:
+        name, _, value = word.partition("=")
+        _check_name(word, keys, own_options=config_dir is not None)
+        if name in keys and keys[name].is_text and not value.startswith(("'", '"', "choice(")):
             choices.append([f"{name}={item}" for item in value.split(",")])
             continue
         with _short_errors():
-            parsed = OverridesParser.create().parse_override(override)
+            parsed = OverridesParser.create().parse_override(word)
             swept = parsed.is_sweep_override()
-            choices.append(
-                [f"{name}={item}" for item in parsed.sweep_string_iterator()] if swept else [override]
-            )
+            choices.append([f"{name}={item}" for item in parsed.sweep_string_iterator()] if swept else [word])
     return [list(job) for job in itertools.product(*choices)]
 
 
-def _check_name(override: str, keys: dict[str, Key], own_options: bool) -> None:
+def _check_name(word: str, keys: dict[str, Key], own_options: bool) -> None:
     """Hydra would refuse these too, but at length, and with the bad advice to add the key with a `+`."""
-    name, equals, value = override.partition("=")
+    name, equals, value = word.partition("=")
     name = name.lstrip("+")
     if name.startswith("~") or (own_options and name == "experiment"):
         return
     if not equals:
-        raise SettingsError(f"Settings are given as key=value, and {override!r} is not. See --help.")
+        raise SettingsError(f"Settings are given as key=value, and {word!r} is not. See --help.")
     sections = {key.rpartition(".")[0] for key in keys}
     options = [path.stem for path in options_of(name)] if name in sections else []
-    if options and value not in options and not own_options and "," not in value:
+    if options and value not in options and not own_options and value.isidentifier():
         raise SettingsError(f"There is no {name}={value}. The choices are {', '.join(options)}.")
     if name not in {*keys, *sections} and not any(name.startswith(f"{key}.") for key in keys):
         raise SettingsError(

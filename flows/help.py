@@ -7,11 +7,11 @@ import shutil
 import textwrap
 from enum import Enum
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from omegaconf import OmegaConf
+from omegaconf import MISSING, OmegaConf
 
-from flows.compose import compose_config
+from flows.compose import compose_config, in_hydra_syntax
 from flows.schema import Key, keys_of, options_of
 
 if TYPE_CHECKING:
@@ -37,7 +37,8 @@ def help_page(command: "Command", program: str) -> str:
             options = options_of(group)
             lines += [_row(f"{group}={path.stem}", _first_comment(path)) for path in options if options[1:]]
         default = functools.reduce(lambda node, part: node[part], key.name.split("."), defaults)
-        lines.append(_row(f"{key.name}={_shown(default)}", _describe(key)))
+        shown = "(required)" if default == MISSING else in_hydra_syntax(default)
+        lines.append(_row(f"{key.name}={shown}", _describe(key)))
     return "\n".join([*lines, "", "Options:", *(_row(*flag) for flag in _FLAGS)])
 
 
@@ -46,16 +47,6 @@ def _row(left: str, right: str) -> str:
     indent = " " * _LEFT_COLUMN
     left = f"  {left}  ".ljust(_LEFT_COLUMN)
     return textwrap.fill(right, width, initial_indent=left, subsequent_indent=indent) or left.rstrip()
-
-
-def _shown(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{','.join(map(_shown, value))}]"
-    if isinstance(value, Enum):
-        return value.name
-    if value is None or isinstance(value, bool):
-        return "null" if value is None else str(value).lower()
-    return "(required)" if value == "???" else str(value)
 
 
 def _describe(key: Key) -> str:

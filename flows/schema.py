@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 CONF = Path(__file__).resolve().parents[1] / "conf"
+_AS_TYPED = {"omegaconf_ignore": True}
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,16 @@ class Key:
         return self.types <= {str, Path, type(None)}
 
 
+def as_typed() -> Any:
+    """The default for a schema's field `overrides`, which is no key: it holds the words given."""
+    return dataclasses.field(default=(), metadata=_AS_TYPED)
+
+
 def keys_of(schema: type, prefix: str = "") -> Iterator[Key]:
     hints = typing.get_type_hints(schema)
     for field in dataclasses.fields(schema):
+        if field.metadata == _AS_TYPED:
+            continue
         if dataclasses.is_dataclass(hints[field.name]):
             yield from keys_of(hints[field.name], f"{prefix}{field.name}.")
         else:

@@ -3,8 +3,10 @@
 import contextlib
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+from tasks.runtime.tally import StepCount, Watcher, watched_by
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -24,3 +26,66 @@ def list_results(paths: Iterable[Path]) -> None:
         with contextlib.suppress(ValueError):
             path = path.relative_to(Path.cwd())
         print(printable(f"  {path}"), flush=True)
+
+
+@contextlib.contextmanager
+def progress() -> Iterator[None]:
+    """Shows the tasks of any flow that runs in the block."""
+    watcher = _Bars() if sys.stderr.isatty() else _Lines()
+    with contextlib.closing(watcher), watched_by(watcher):
+        yield
+
+
+def _summary(count: StepCount) -> str:
+    return f"{count.done:>4}/{count.tasks:<4} tasks {count.cached:>4} cached {count.seconds:>6.1f} s"
+
+
+class _Lines(Watcher):
+    """For a log: a line as each step gets under way, and the totals at the end."""
+
+    def __init__(self) -> None:
+        self._counts: dict[str, StepCount] = {}
+
+    def counted(self, step: str, count: StepCount) -> None:
+        if count.done and not self._counts[step].done:
+            say(f"{step} ...")
+        self._counts[step] = count
+
+    def note(self, text: str) -> None:
+        say(text)
+
+    def close(self) -> None:
+        for step, count in list(self._counts.items()):
+            if count.done:
+                say(f"{step:<13}{_summary(count)}")
+
+
+class _Bars(Watcher):
+    def __init__(self) -> None:
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TextColumn
+
+        self._rows: dict[str, TaskID] = {}
+        self._display = Progress(
+            SpinnerColumn(),
+            TextColumn("{task.description:<12}"),
+            BarColumn(24),
+            TextColumn("{task.fields[summary]}"),
+            console=Console(stderr=True),
+            refresh_per_second=5,
+        )
+
+    def counted(self, step: str, count: StepCount) -> None:
+        if step not in self._rows:
+            self._display.start()
+            self._rows[step] = self._display.add_task(step, summary="")
+        self._display.update(
+            self._rows[step], total=count.tasks, completed=count.done, summary=_summary(count)
+        )
+
+    def note(self, text: str) -> None:
+        self._display.console.out(printable(text), highlight=False)
+
+    def close(self) -> None:
+        if self._rows:
+            self._display.stop()

@@ -26,7 +26,9 @@ def encode_level(value: Any, part: Callable[[Any], Tree], array: Callable[[np.nd
     if isinstance(value, np.ndarray) and value.dtype.kind in "biufcUS":
         return ["array", array(value)]
     if isinstance(value, np.generic):
-        return ["scalar", value.dtype.str, value.item()]
+        return ["scalar", value.dtype.str, part(value.item())]
+    if kind is complex:
+        return ["complex", value.real, value.imag]
     if isinstance(value, Enum):
         return ["enum", _name_of(kind), value.name]
     if dataclasses.is_dataclass(kind):
@@ -60,7 +62,9 @@ def decode(tree: Tree, array: Callable[[Tree], np.ndarray]) -> Any:
         case ["array", stored]:
             return array(stored)
         case ["scalar", dtype, item]:
-            return np.dtype(dtype).type(item)
+            return np.dtype(dtype).type(decode(item, array))
+        case ["complex", real, imaginary]:
+            return complex(real, imaginary)
         case ["enum", name, member] if issubclass(kind := _class_named(name), Enum):
             return kind[member]
         case ["dataclass", name, fields] if dataclasses.is_dataclass(kind := _class_named(name)):

@@ -1,8 +1,10 @@
-"""Settings that libraries read from the environment as they are imported. This module imports none."""
+"""Settings that libraries read from the environment as they are imported."""
 
+import contextlib
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 _NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
@@ -14,15 +16,20 @@ _KERNEL_LOCATORS = (
     "tasks.runtime.kernel_cache.KernelLocator,UserProvidedCacheLocator,InTreeCacheLocator,"
     "UserWideCacheLocator,IPythonCacheLocator,ZipCacheLocator"
 )
-ONE_BLAS_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1")
+_ONE_BLAS_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1")
 
 
 def prefect_home() -> Path:
     return Path(os.environ.get("PREFECT_HOME") or "~/.prefect").expanduser().absolute()
 
 
+def home_folder() -> Path:
+    """Ours, inside Prefect's."""
+    return prefect_home() / "meshmorph"
+
+
 def kernel_folder() -> Path:
-    return Path(os.environ.get("NUMBA_CACHE_DIR") or prefect_home() / "meshmorph" / "kernels")
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or home_folder() / "kernels")
 
 
 def prepare_libraries() -> None:
@@ -36,5 +43,22 @@ def prepare_libraries() -> None:
 def prepare() -> None:
     """For a process of our own, before numpy is imported. Tasks fill the cores, so BLAS must not."""
     prepare_libraries()
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every package
     if "numpy" not in sys.modules:
-        os.environ.update(ONE_BLAS_THREAD)
+        os.environ.update(_ONE_BLAS_THREAD)
+
+
+def quieten_prefect() -> None:
+    """Its logs go to the UI alone, unless the program around us has already set Prefect up."""
+    if "prefect" not in sys.modules:
+        os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+
+
+def one_blas_thread() -> contextlib.AbstractContextManager[Any]:
+    """For a process that `prepare` came too late for. Sums then round alike whatever the cores."""
+    if _ONE_BLAS_THREAD.items() <= os.environ.items():
+        return contextlib.nullcontext()
+    import scipy.linalg  # noqa: F401  (it brings a BLAS of its own, and only loaded ones are limited)
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1, "blas")

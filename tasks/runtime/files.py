@@ -53,11 +53,19 @@ def is_abandoned(draft: Path) -> bool:
     if not (draft.name.startswith(_MARK) and writer.isdigit()):
         return False
     try:
+        return has_ended(int(writer)) or time.time() - draft.stat().st_mtime > _ABANDONED_AFTER_SECONDS
+    except FileNotFoundError:
+        return False
+
+
+def has_ended(process: int) -> bool:
+    """False where that cannot be told."""
+    try:
         if os.name == "posix":
-            os.kill(int(writer), 0)
-        return time.time() - draft.stat().st_mtime > _ABANDONED_AFTER_SECONDS
+            os.kill(process, 0)
     except OSError as error:
         return isinstance(error, ProcessLookupError)
+    return False
 
 
 @contextlib.contextmanager

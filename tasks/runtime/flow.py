@@ -1,18 +1,91 @@
-"""Running the wiring of tasks as a flow."""
+"""Running the wiring of tasks as a Prefect flow."""
 
-from collections.abc import Callable
-from pathlib import Path
+import contextlib
+import dataclasses
+import json
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from enum import Enum
 from typing import Any, TypeVar
 
-from tasks.runtime.run import Run
+from tasks.model.errors import InputError
+from tasks.runtime.artifacts import Artifact, Table
+from tasks.runtime.environment import quieten_prefect
+from tasks.runtime.run import Orchestrator, Run
+from tasks.runtime.server import OwnServer, close_own_server, own_server, running_ui, start_if_needed
 from tasks.runtime.store import Store
-from tasks.runtime.tally import Tally
+from tasks.runtime.workers import open_workers
 
 R = TypeVar("R")
 
 
-def run_flow(name: str, wiring: Callable[[Any], R], settings: Any) -> R:
-    """Calls `wiring(settings)` with its tasks cached. `settings` has the fields `runner` and `cache`."""
-    store = Store(Path(settings.cache.dir).expanduser().absolute())
-    with Run(settings.runner, store, Tally()):
-        return wiring(settings)
+def run_flow(
+    name: str,
+    wiring: Callable[[Any], R],
+    settings: Any,
+    run_name: str | None = None,
+    artifacts: Callable[[R], Iterable[Artifact]] = lambda _: (),
+) -> R:
+    """`wiring(settings)`, with its tasks cached, parallel and recorded.
+
+    `settings` is a dataclass with the fields `runner` and `cache`. The flow run carries it as an artifact,
+    beside the `artifacts` of the result.
+    """
+    start_if_needed()
+    quieten_prefect()
+    plain = json.loads(json.dumps(dataclasses.asdict(settings), default=_as_text))
+    store = Store(settings.cache.folder())
+    with open_workers(settings.runner, store) as workers:
+        run = Run(settings.runner, store, workers)
+        try:
+            done = run.start(lambda: wiring(settings))
+            from tasks.runtime.orchestration import log, publish, run_as_flow
+
+            def body(task_runs: Orchestrator) -> R:
+                publish([Table("settings", list(_rows(plain)))])
+                with run.orchestrated_by(task_runs):
+                    result = done.result()
+                log(run.tally.told)
+                publish(artifacts(result))
+                return result
+
+            with _connection(done) as server:
+                outcome = run_as_flow(name, run_name, plain, body, server)
+        finally:
+            run.stop()
+            store.prune(settings.cache.max_gb * 1e9)
+    if outcome.error:
+        raise outcome.error
+    return outcome.value
+
+
+@contextlib.contextmanager
+def _connection(wiring: Future) -> Iterator[OwnServer | None]:
+    """To the configured server, or that of `meshmorph ui`, or else our own, which is yielded."""
+    from tasks.runtime.orchestration import configured_url, connected_to
+
+    if configured_url():
+        close_own_server()
+        yield None
+    elif url := running_ui():
+        with connected_to(url):
+            yield None
+    else:
+        server = own_server()
+        wait([wiring, server.api_url], return_when=FIRST_COMPLETED)
+        if not server.api_url.done() and isinstance(refusal := wiring.exception(), InputError):
+            raise refusal  # not worth the wait for a record
+        with connected_to(server.api_url.result()):
+            yield server
+
+
+def _as_text(value: Any) -> str:
+    return value.name if isinstance(value, Enum) else str(value)
+
+
+def _rows(settings: dict[str, Any], prefix: str = "") -> Iterator[dict[str, str]]:
+    for name, value in settings.items():
+        if isinstance(value, dict):
+            yield from _rows(value, f"{prefix}{name}.")
+        else:
+            yield {"setting": prefix + name, "value": value if isinstance(value, str) else json.dumps(value)}

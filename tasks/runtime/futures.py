@@ -46,7 +46,8 @@ def settle(future: "Future[R]", compute: Callable[[], R]) -> None:
     try:
         future.set_result(compute())
     except BaseException as error:
-        future.set_exception(error)
+        # It will be raised again in everything downstream, and each time its traceback would grow.
+        future.set_exception(error.with_traceback(vars(error).setdefault("_origin", error.__traceback__)))
 
 
 def after(futures: Sequence[Future], action: Callable[[], Any]) -> None:

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from enum import Enum
+from pathlib import Path
 
 from tasks.model.errors import require
 
@@ -47,3 +48,6 @@ class CacheSettings:
     def __post_init__(self) -> None:
         require(bool(self.dir), "cache.dir must name a folder.")
         require(self.max_gb >= 0, "cache.max_gb must not be negative.")
+
+    def folder(self) -> Path:
+        return Path(self.dir).expanduser().absolute()

@@ -88,6 +88,10 @@ class Store:
         _mark_used(path)
         return value
 
+    def forget(self) -> None:
+        """Assume no longer that any array is on disk."""
+        self._arrays.clear()
+
     def size(self) -> int:
         return sum(status.st_size for _, status in self._files())
 

@@ -1,7 +1,9 @@
-"""How many tasks each step has, how many came from the cache, and how long they took."""
+"""How many tasks each step has, how many came from the cache, and who is watching."""
 
+import contextlib
+import contextvars
 import threading
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 
@@ -13,12 +15,34 @@ class StepCount:
     seconds: float = 0.0  # summed over tasks, so parallel ones add up to more than the clock shows
 
 
-Watcher = Callable[[str, StepCount], None]
+class Watcher:
+    """Told of a run's progress, from any thread. This one does nothing."""
+
+    def counted(self, step: str, count: StepCount) -> None: ...
+
+    def note(self, text: str) -> None: ...
+
+
+_watcher: contextvars.ContextVar[Watcher] = contextvars.ContextVar("watcher")
+
+
+def current_watcher() -> Watcher:
+    return _watcher.get(Watcher())
+
+
+@contextlib.contextmanager
+def watched_by(watcher: Watcher) -> Iterator[None]:
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
 
 
 class Tally:
-    def __init__(self, watcher: Watcher | None = None) -> None:
-        self._watcher = watcher
+    def __init__(self) -> None:
+        self.told: list[str] = []
+        self._watcher = current_watcher()
         self._counts: dict[str, StepCount] = {}
         self._lock = threading.Lock()
 
@@ -29,10 +53,12 @@ class Tally:
 
     def finished(self, step: str, cached: bool, seconds: float) -> None:
         with self._lock:
-            count = self._counts[step]
-            self._set(
-                step, StepCount(count.tasks, count.done + 1, count.cached + cached, count.seconds + seconds)
-            )
+            old = self._counts[step]
+            self._set(step, StepCount(old.tasks, old.done + 1, old.cached + cached, old.seconds + seconds))
+
+    def tell(self, text: str) -> None:
+        self.told.append(text)
+        self._watcher.note(text)
 
     def steps(self) -> dict[str, dict[str, float]]:
         with self._lock:
@@ -43,5 +69,4 @@ class Tally:
 
     def _set(self, step: str, count: StepCount) -> None:
         self._counts[step] = count
-        if self._watcher:
-            self._watcher(step, count)
+        self._watcher.counted(step, count)

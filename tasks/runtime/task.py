@@ -87,6 +87,12 @@ def gather(futures: Iterable["Future[R]"]) -> tuple[R, ...]:
     return tuple(future.result() for future in list(futures))
 
 
+def tell_user(text: str) -> None:
+    """A line for the terminal and for the flow run's log."""
+    if run := active_run():
+        run.tally.tell(text)
+
+
 def step_counts() -> dict[str, dict[str, float]]:
     """`steps` of report.json: the tasks of this flow run so far, those still running included."""
     run = active_run()

@@ -1,0 +1,53 @@
+"""`meshmorph ui`: the Prefect UI, with a deployment from which to start morphs."""
+
+import contextlib
+import os
+import socket
+import webbrowser
+from collections.abc import Iterator
+
+from flows.terminal import say
+from tasks.model.errors import MeshmorphError
+from tasks.runtime.environment import quieten_prefect
+from tasks.runtime.server import LOOPBACK, OwnServer, announce_ui, running_ui
+
+
+def serve_ui(port: int, open_browser: bool) -> None:
+    """Until Ctrl-C. Runs started from the UI write under the current folder."""
+    quieten_prefect()
+    with _server(port) as address:
+        from flows.deployment import serve
+
+        def ready() -> None:
+            print(f"The Prefect UI is at {address}", flush=True)
+            say("Start a morph there under Deployments > from-ui > Run. Ctrl-C stops.")
+            if open_browser and (os.name != "posix" or _has_desktop()):
+                webbrowser.open(address)
+
+        serve(ready)
+
+
+def _has_desktop() -> bool:
+    """Without one, `webbrowser` would take over the terminal with a text browser."""
+    return os.uname().sysname == "Darwin" or bool({"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ))
+
+
+@contextlib.contextmanager
+def _server(port: int) -> Iterator[str]:
+    """Yields the UI's address."""
+    from tasks.runtime.orchestration import configured_ui, connected_to
+
+    if address := configured_ui():
+        yield address
+        return
+    if url := running_ui():
+        raise MeshmorphError(f"The UI is already running, at {url.removesuffix('/api')}.")
+    try:
+        socket.create_server((LOOPBACK, port)).close()
+    except (OSError, OverflowError) as error:
+        raise MeshmorphError(f"Cannot serve on port {port}: {error}. Choose another with --port.") from error
+    say("Starting the Prefect server ...")
+    with contextlib.closing(OwnServer(port)) as server:
+        url = server.api_url.result()
+        with connected_to(url), announce_ui(url):
+            yield url.removesuffix("/api")

@@ -1,0 +1,71 @@
+"""What runs in a worker process. It imports no Prefect."""
+
+import functools
+import importlib
+import multiprocessing
+import os
+import signal
+import threading
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tasks.model.errors import MeshmorphError
+from tasks.runtime.call import Call
+from tasks.runtime.environment import one_blas_thread, prepare_libraries
+from tasks.runtime.outcome import Outcome, observe
+from tasks.runtime.store import Store
+
+_ARGUMENTS_KEPT = 32
+
+
+@dataclass(frozen=True)
+class Order:
+    run: str
+    cache: Path
+    task: str  # module:name
+    code: str
+    arguments: dict[str, str]  # each is the key of an entry in the cache
+    batched: bool
+    key: str
+
+
+def start_worker() -> None:
+    """Leaves Ctrl-C to the flow's process, and ends with it however it ends."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+
+
+def fulfil(order: Order) -> Outcome:
+    """The result is left in the cache."""
+    store, read = _open(order.run, order.cache)
+
+    def compute() -> None:
+        module, _, name = order.task.partition(":")
+        definition = getattr(importlib.import_module(module), name).definition
+        if definition.code != order.code:
+            raise MeshmorphError("A worker has another version of meshmorph or numpy. Update and restart it.")
+        arguments = {name: read(key) for name, key in order.arguments.items()}
+        store.put(order.key, Call(definition, order.task, arguments, order.batched).compute())
+
+    outcome = observe(compute)
+    if outcome.error:
+        outcome.error.add_note("In the worker:\n" + "".join(traceback.format_tb(outcome.error.__traceback__)))
+    return outcome
+
+
+@functools.lru_cache(maxsize=1)
+def _open(run: str, cache: Path) -> tuple[Store, Callable[[str], Any]]:
+    """Afresh for each run, since a Dask worker may outlive many runs and the cache itself."""
+    prepare_libraries()
+    one_blas_thread()
+    store = Store(cache)
+    return store, functools.lru_cache(_ARGUMENTS_KEPT)(store.get)

@@ -1,0 +1,144 @@
+"""Finding a Prefect server, or starting our own. This runs before Prefect is imported, to overlap the two."""
+
+import atexit
+import contextlib
+import os
+import socket
+import subprocess
+import sys
+import threading
+import tomllib
+from collections.abc import Iterator
+from concurrent.futures import Future
+from pathlib import Path
+from urllib.parse import urlsplit
+from uuid import UUID
+
+from tasks.model.errors import MeshmorphError
+from tasks.runtime.environment import home_folder, prefect_home
+from tasks.runtime.files import has_ended, write_text
+from tasks.runtime.futures import settle
+
+LOOPBACK = "127.0.0.1"
+_CLOSING_SECONDS = 90
+
+
+class OwnServer:
+    """A child process that serves until its stdin closes, so it ends with us however we end."""
+
+    def __init__(self, ui_port: int | None = None) -> None:
+        self._log = home_folder() / "server.log"
+        root = str(Path(__file__).resolve().parents[2])
+        path = os.pathsep.join(filter(None, [root, os.environ.get("PYTHONPATH")]))
+        command = [sys.executable, "-P", "-m", "tasks.runtime.server_process"]
+        try:
+            self._log.parent.mkdir(parents=True, exist_ok=True)
+            with self._log.open("w") as log:
+                self._process = subprocess.Popen(
+                    command if ui_port is None else [*command, str(ui_port)],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=log,
+                    bufsize=0,
+                    env={**os.environ, "PYTHONPATH": path},
+                    start_new_session=True,  # Ctrl-C must not stop it before it has recorded the run
+                )
+        except OSError as error:
+            raise MeshmorphError(
+                f"Cannot write to Prefect's home, {prefect_home()}: {error.strerror}. Set PREFECT_HOME."
+            ) from error
+        atexit.register(self.close)
+        self.api_url: Future[str] = Future()  # done once it is serving
+        threading.Thread(target=settle, args=(self.api_url, self._await_port), daemon=True).start()
+
+    def _await_port(self) -> str:
+        assert self._process.stdout
+        if port := self._process.stdout.readline().strip():
+            return api_url_at(int(port))
+        cause = self._log.read_text(errors="replace").strip().splitlines()[-1:] or ["no reason given"]
+        raise MeshmorphError(
+            f"The Prefect server did not start ({cause[0]}). See {self._log}, "
+            "or set PREFECT_HOME to another folder."
+        )
+
+    def is_running(self) -> bool:
+        return self._process.poll() is None
+
+    def tell(self, flow_run: UUID, task_runs: int | None = None) -> None:
+        """That a flow run has begun, or has ended with so many task runs, which must all be recorded."""
+        assert self._process.stdin
+        with contextlib.suppress(OSError, ValueError):
+            self._process.stdin.write(f"{flow_run} {'' if task_runs is None else task_runs}\n".encode())
+
+    def close(self) -> None:
+        assert self._process.stdin and self._process.stdout
+        self._process.stdin.close()
+        try:
+            self._process.wait(_CLOSING_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+        self._process.stdout.close()
+        atexit.unregister(self.close)
+
+
+_own: OwnServer | None = None
+
+
+def own_server() -> OwnServer:
+    """One for the whole process, however many flows it runs."""
+    global _own
+    if _own is None or not _own.is_running():
+        _own = OwnServer()
+    return _own
+
+
+def close_own_server() -> None:
+    global _own
+    if _own:
+        _own.close()
+    _own = None
+
+
+def start_if_needed() -> None:
+    """A guess, as only Prefect knows all the places where a server may be configured."""
+    if "prefect" not in sys.modules and not (_configured_url() or running_ui()):
+        own_server()
+
+
+def api_url_at(port: int) -> str:
+    return f"http://{LOOPBACK}:{port}/api"
+
+
+@contextlib.contextmanager
+def announce_ui(api_url: str) -> Iterator[None]:
+    """Lets runs with the same Prefect home find this server."""
+    write_text(_announcement(), f"{os.getpid()} {urlsplit(api_url).port}")
+    try:
+        yield
+    finally:
+        _announcement().unlink(missing_ok=True)
+
+
+def running_ui() -> str | None:
+    """The API address of `meshmorph ui`, if that is running."""
+    with contextlib.suppress(OSError, ValueError):
+        process, port = map(int, _announcement().read_text().split())
+        if not has_ended(process):
+            socket.create_connection((LOOPBACK, port), timeout=1).close()
+            return api_url_at(port)
+    return None
+
+
+def _announcement() -> Path:
+    return home_folder() / "ui-address"
+
+
+def _configured_url() -> str | None:
+    if url := os.environ.get("PREFECT_API_URL"):
+        return url
+    with contextlib.suppress(OSError, ValueError, KeyError):
+        profiles = tomllib.loads((prefect_home() / "profiles.toml").read_text())
+        return profiles["profiles"][os.environ.get("PREFECT_PROFILE") or profiles["active"]][
+            "PREFECT_API_URL"
+        ]
+    return None

@@ -1,0 +1,154 @@
+"""Prefect's server on loopback, as the child of a command. Its one argument, if any, is a port for the UI.
+
+It prints its port when it is ready, and reads from stdin which flow runs to see through. Unlike Prefect's
+temporary server, it loses no task run, never outlives its parent, and takes its turn to migrate.
+"""
+
+import asyncio
+import contextlib
+import gc
+import os
+import socket
+import sys
+import threading
+import time
+from typing import Any
+
+from tasks.runtime.environment import home_folder, prepare
+from tasks.runtime.server import LOOPBACK, api_url_at
+
+_RECORDING_SECONDS = 60
+_FINAL = ["COMPLETED", "FAILED", "CRASHED", "CANCELLED"]
+
+
+class Parent(threading.Thread):
+    """Reads stdin, and so ends when the parent has finished or died."""
+
+    def __init__(self) -> None:
+        super().__init__(daemon=True)
+        self.task_runs: dict[str, int | None] = {}  # for each flow run; None until it ends
+        self.busy = threading.Lock()  # held while leaving at once would do harm
+
+    def run(self) -> None:
+        for line in sys.stdin:
+            flow_run, *count = line.split()
+            self.task_runs[flow_run] = int(count[0]) if count else None
+        if self.busy.acquire(blocking=False):
+            os._exit(0)
+
+
+def main() -> None:
+    ui = len(sys.argv) > 1
+    parent = Parent()
+    parent.start()
+    listener = socket.create_server((LOOPBACK, int(sys.argv[1]) if ui else 0))
+    prepare()
+    _configure(listener.getsockname()[1], ui)
+    gc.disable()  # imports make no garbage, and looking for it is a fifth of their time
+    from prefect.server.api.server import create_app
+
+    app = create_app(ephemeral=not ui)
+    gc.freeze()
+    gc.enable()
+    with parent.busy:
+        asyncio.run(_serve(app, listener, parent))
+    os._exit(0)
+
+
+def _configure(port: int, ui: bool) -> None:
+    batched = {  # one event at a time, the recorder falls far behind a run
+        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "1000",
+        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
+        "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE": "1000",
+        "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "0.3",
+    }
+    os.environ.update(
+        batched,
+        PREFECT_API_URL=api_url_at(port),
+        PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED=str(ui),  # automations take half a second to start
+        PREFECT_SERVER_UI_API_URL="/api",
+        PREFECT_SERVER_UI_STATIC_DIRECTORY=str(home_folder() / "ui"),
+        PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT="false",
+        PREFECT_SERVER_DATABASE_MIGRATE_ON_START="false",
+        PREFECT_SERVER_REGISTER_BLOCKS_ON_START="false",
+        PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION="false",
+    )
+
+
+async def _serve(app: Any, listener: socket.socket, parent: Parent) -> None:
+    import uvicorn
+
+    await _migrate()
+    port = listener.getsockname()[1]
+    server = uvicorn.Server(
+        uvicorn.Config(
+            local_only(app), log_config=None, access_log=False, lifespan="on", timeout_graceful_shutdown=2
+        )
+    )
+    serving = asyncio.create_task(server.serve([listener]))
+    while not (server.started or serving.done()):
+        await asyncio.sleep(0.01)
+    if server.started:
+        with contextlib.suppress(BrokenPipeError):
+            os.write(sys.stdout.fileno(), f"{port}\n".encode())
+        while parent.is_alive() and not serving.done():
+            await asyncio.sleep(0.02)
+    try:
+        if not serving.done():
+            await _see_through(parent.task_runs)
+    finally:
+        server.should_exit = True
+        await serving
+
+
+async def _migrate() -> None:
+    from filelock import FileLock
+    from prefect.server.database import provide_database_interface
+
+    with FileLock(home_folder() / "migration.lock"):
+        await provide_database_interface().create_db()
+
+
+async def _see_through(task_runs: dict[str, int | None]) -> None:
+    """Waits until finished runs are on record, and marks those of a killed parent as crashed."""
+    from prefect.client.orchestration import get_client
+
+    if not task_runs:
+        return
+    deadline = time.monotonic() + _RECORDING_SECONDS
+    async with get_client() as client:
+        for flow_run, expected in task_runs.items():
+            if expected is None:
+                state = {"type": "CRASHED", "message": "The process was killed. Run it again to continue."}
+                await client.request(
+                    "POST", "/flow_runs/{id}/set_state", path_params={"id": flow_run}, json={"state": state}
+                )
+                continue
+            finished = {
+                "task_runs": {"flow_run_id": {"any_": [flow_run]}, "state": {"type": {"any_": _FINAL}}}
+            }
+            while time.monotonic() < deadline:
+                if (await client.request("POST", "/task_runs/count", json=finished)).json() >= expected:
+                    break
+                await asyncio.sleep(0.05)
+
+
+def local_only(app: Any) -> Any:
+    """Refuses what other sites ask of the user's browser: through the API, they could start programs."""
+
+    async def guarded(scope: Any, receive: Any, send: Any) -> None:
+        from starlette.responses import PlainTextResponse
+
+        headers = {name.decode(): value.decode("latin-1") for name, value in scope.get("headers", ())}
+        host = headers.get("host", LOOPBACK)
+        ours = host.partition(":")[0] in (LOOPBACK, "localhost")
+        if ours and headers.get("origin", f"http://{host}") == f"http://{host}":
+            await app(scope, receive, send)
+        else:
+            await PlainTextResponse("This server answers only its own pages.", 403)(scope, receive, send)
+
+    return guarded
+
+
+if __name__ == "__main__":
+    main()
