@@ -44,9 +44,7 @@ def convert(settings: ConvertSettings) -> Path:
         notes += write_clip(path, Clip(sequence), single_file=frames == 1)
     for note in notes:
         say(f"Note: {note}")
-    say(
-        f"Frames: {frames:,} at {sequence.fps:g} fps. Vertices: {count:,}. Triangles: {len(sequence.faces):,}."
-    )
+    say(f"Frames: {frames:,} at {sequence.fps:g} fps. Vertices: {count:,}.")
     return places[0]
 
 

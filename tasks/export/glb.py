@@ -9,7 +9,7 @@ import numpy as np
 from tasks.export.clip import Clip, split_at_seams
 from tasks.export.glb_container import INDEX_DATA, Glb
 from tasks.export.morph_targets import MOST_PLAIN_TARGETS, POSITION_TOLERANCE, MorphTargets, morph_targets
-from tasks.export.shading import SmoothNormals
+from tasks.export.shading import smooth_normals
 from tasks.model.appearance import NEUTRAL_GREY, ROUGHNESS, WHITE, Appearance, Material
 from tasks.model.arrays import Floats, Ints
 from tasks.model.sequence import MeshSequence
@@ -25,7 +25,7 @@ def write_glb(path: Path, clip: Clip) -> list[str]:
     count = vertices.shape[1]
     seams = [data for data in (look.uvs, look.colors) if data is not None]
     faces, origin, corner = split_at_seams(sequence.faces, count, seams)
-    normals_of = SmoothNormals(sequence.faces, count)
+    normals_of = partial(smooth_normals, faces=sequence.faces)
 
     base = vertices[0][origin]
     attributes = {

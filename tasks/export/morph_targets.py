@@ -18,6 +18,7 @@ MOST_SHARED_TARGETS = 1000
 POSITION_TOLERANCE = 5e-5  # of the diagonal, for every vertex
 NORMAL_TOLERANCE = 0.02  # radians, root mean square in every frame
 BLOCK_BYTES = 64e6
+TRIAL_VERTICES = 1000
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,12 @@ def morph_targets(vertices: Floats, normals_of: Callable[[Floats], Floats]) -> M
         return normals_of(vertices[target + 1]) - first_normals
 
     is_large = frames - 1 > MOST_PLAIN_TARGETS or 2 * vertices[1:].nbytes > MOST_PLAIN_BYTES
-    shared = _share(frames - 1, positions, normals, diagonal(vertices[0]) or 1.0) if is_large else None
+    shared, size = None, diagonal(vertices[0]) or 1.0
+    if is_large:
+        # If even a few of the vertices cannot share targets, the whole mesh need not be tried.
+        few = vertices[:, :: vertices.shape[1] // TRIAL_VERTICES + 1]
+        if _share(frames - 1, lambda k: few[k + 1] - few[0], lambda _: np.zeros_like(few[0]), size):
+            shared = _share(frames - 1, positions, normals, size)
     return shared or MorphTargets(np.eye(frames, frames - 1, -1, np.float32), positions, normals)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from tasks.export.clip import Clip, split_at_seams
 from tasks.export.colors import vertex_colors
 from tasks.export.ownership import SIGNATURE
-from tasks.export.shading import SmoothNormals
+from tasks.export.shading import smooth_normals
 from tasks.export.textures import write_texture
 from tasks.model.appearance import to_srgb
 from tasks.model.arrays import Floats
@@ -32,7 +32,7 @@ class ObjFrames:
     def __init__(self, clip: Clip, mesh: Path, comment: str = SIGNATURE, normals: bool = True) -> None:
         self.clip, look, faces = clip, clip.look, clip.sequence.faces
         count = clip.sequence.vertices.shape[1]
-        self.normals_of = SmoothNormals(faces, count) if normals else None
+        self.has_normals = normals
         self.colors = None if look.colors is None else vertex_colors(look.colors, faces, count)
         self.head = f"# {comment}\n".encode()
         if look.materials:
@@ -67,11 +67,11 @@ class ObjFrames:
         write_text(path, "\n".join(lines) + "\n")
 
     def frame(self, frame: int) -> bytes:
-        points = self.clip.sequence.vertices[frame]
+        points, faces = self.clip.sequence.vertices[frame], self.clip.sequence.faces
         if self.colors is None:
             vertices = _lines("v %.9g %.9g %.9g\n", points)
         else:
             colors = self.clip.fade.at(frame, self.colors) if self.clip.fade else self.colors
             vertices = _lines("v %.9g %.9g %.9g %.4f %.4f %.4f\n", np.hstack([points, to_srgb(colors)]))
-        normals = _lines("vn %.4f %.4f %.4f\n", self.normals_of(points)) if self.normals_of else b""
+        normals = _lines("vn %.4f %.4f %.4f\n", smooth_normals(points, faces)) if self.has_normals else b""
         return b"".join([self.head, vertices, normals, self.tail])

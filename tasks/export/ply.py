@@ -5,7 +5,7 @@ import numpy as np
 from tasks.export.clip import Clip, split_at_seams
 from tasks.export.colors import corner_colors, vertex_colors
 from tasks.export.ownership import SIGNATURE
-from tasks.export.shading import SmoothNormals
+from tasks.export.shading import smooth_normals
 from tasks.model.appearance import to_srgb
 from tasks.model.arrays import Floats
 
@@ -20,7 +20,6 @@ class PlyFrames:
     def __init__(self, clip: Clip) -> None:
         self.clip, look, faces = clip, clip.look, clip.sequence.faces
         count = clip.sequence.vertices.shape[1]
-        self.normals_of = SmoothNormals(faces, count)
         self.colors = vertex_colors(corner_colors(look, len(faces)), faces, count) if look.has_color else None
         self.uvs = None
         vertex = [f"float {name}" for name in ("x", "y", "z", "nx", "ny", "nz")]
@@ -42,7 +41,7 @@ class PlyFrames:
 
     def frame(self, frame: int) -> bytes:
         points = self.clip.sequence.vertices[frame]
-        columns = [points.astype("<f4"), self.normals_of(points)]
+        columns = [points.astype("<f4"), smooth_normals(points, self.clip.sequence.faces)]
         if self.colors is not None:
             colors = self.clip.fade.at(frame, self.colors) if self.clip.fade else self.colors
             columns.append(np.rint(255 * to_srgb(colors)).astype(np.uint8))

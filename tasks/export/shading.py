@@ -3,32 +3,37 @@
 from dataclasses import replace
 
 import numpy as np
-import scipy.sparse as sp
 
 from tasks.export.clip import Clip
-from tasks.geometry.mesh import area_normals, lengths
+from tasks.geometry.kernel import kernel
 from tasks.geometry.topology import components, twins
+from tasks.geometry.vector import cross, dot, minus, row
 from tasks.model.arrays import Floats, Ints, Mask
 
 
-class SmoothNormals:
-    """Area-weighted unit normals [n, 3] float32, for any frame of one mesh."""
+def smooth_normals(points: Floats, faces: Ints) -> Floats:
+    """Area-weighted unit normals [n, 3] float32, in one pass, as every frame of a long clip needs them."""
+    return _smooth_normals(
+        np.require(points, np.float32, ["C", "W"]), np.require(faces, np.int64, ["C", "W"])
+    )
 
-    def __init__(self, faces: Ints, count: int) -> None:
-        self.faces = np.require(faces, np.int64, ["C", "W"])
-        columns = np.arange(0, faces.size + 1, 3)
-        self.around = sp.csc_matrix(
-            (np.ones(faces.size), faces.flatten(), columns), (count, len(faces))
-        ).tocsr()
 
-    def __call__(self, points: Floats) -> Floats:
-        normals = self.around @ area_normals(points, self.faces)
-        size = lengths(normals)
-        # An unused vertex, or a shell shrunk to a point, has no direction. Viewers still need a unit vector.
-        flat = size < 1e-100
-        normals[flat], size[flat] = (0, 1, 0), 1
-        normals /= size[:, None]
-        return normals.astype(np.float32)
+@kernel
+def _smooth_normals(points: Floats, faces: Ints) -> Floats:
+    sums = np.zeros((len(points), 3))
+    for f in range(len(faces)):
+        a, b, c = faces[f, 0], faces[f, 1], faces[f, 2]
+        normal = cross(minus(row(points, b), row(points, a)), minus(row(points, c), row(points, a)))
+        for vertex in (a, b, c):
+            for axis in range(3):
+                sums[vertex, axis] += normal[axis]
+    normals = np.empty_like(points)
+    for vertex in range(len(points)):
+        size = np.sqrt(dot(row(sums, vertex), row(sums, vertex)))
+        for axis in range(3):
+            # An unused vertex, or a shell shrunk to a point, has no direction. Viewers still need one.
+            normals[vertex, axis] = sums[vertex, axis] / size if size > 0 else float(axis == 1)
+    return normals
 
 
 def against_the_grain(faces: Ints) -> Mask:

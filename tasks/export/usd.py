@@ -9,7 +9,7 @@ from pxr import Gf, Sdf, Tf, Usd, UsdGeom, UsdShade, Vt
 from tasks.export.clip import Clip
 from tasks.export.colors import corner_colors, vertex_colors
 from tasks.export.ownership import SIGNATURE
-from tasks.export.shading import SmoothNormals
+from tasks.export.shading import smooth_normals
 from tasks.export.textures import write_texture
 from tasks.model.appearance import ROUGHNESS, Material
 from tasks.model.arrays import Floats
@@ -64,11 +64,10 @@ def _add_surface(mesh: Any, clip: Clip) -> None:
     mesh.CreateFaceVertexCountsAttr(Vt.IntArray.FromNumpy(np.full(len(faces), 3, np.int32)))
     mesh.CreateFaceVertexIndicesAttr(Vt.IntArray.FromNumpy(faces.astype(np.int32).ravel()))
     mesh.SetNormalsInterpolation(UsdGeom.Tokens.vertex)
-    normals_of = SmoothNormals(faces, vertices.shape[1])
     for frame, points in enumerate(vertices):
         positions = _vectors(points)
         mesh.GetPointsAttr().Set(positions, frame)
-        mesh.GetNormalsAttr().Set(_vectors(normals_of(points)), frame)
+        mesh.GetNormalsAttr().Set(_vectors(smooth_normals(points, faces)), frame)
         mesh.GetExtentAttr().Set(UsdGeom.PointBased.ComputeExtent(positions), frame)
     if clip.look.uvs is not None:
         uvs = UsdGeom.PrimvarsAPI(mesh).CreatePrimvar("st", Types.TexCoord2fArray, UsdGeom.Tokens.faceVarying)

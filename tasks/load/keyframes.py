@@ -30,12 +30,9 @@ def sample_times(path: Path, keys: Floats, notes: list[str]) -> tuple[Floats, fl
     usual = gaps[np.abs(gaps / gaps[(len(gaps) - 1) // 2] - 1) < 0.05].mean()
     steps = round(duration / usual)
     check_size(path, steps + 1, 0)
-    times = np.linspace(keys[0], keys[-1], steps + 1)
-    # A sample that falls a rounding error before a stepped key would miss the step.
-    nearest = keys[np.searchsorted(keys, times + min(SAME_TIME, usual / 100), side="right") - 1]
     fps = tidy_rate(float(steps / duration))
     if fps < SPARSE_FPS:
         notes.append(
             f"Its keys are far apart, so it has {steps + 1} frames at {fps:g} fps. Bake it for more."
         )
-    return np.maximum(times, nearest), fps
+    return np.linspace(keys[0], keys[-1], steps + 1), fps

@@ -84,6 +84,15 @@ def _series(frames: list[Path]) -> list[list[Path]]:
     return [group for group in groups.values() if len({_numbers(path) for path in group}) > 1]
 
 
+def _takes(series: list[Path]) -> list[list[Path]]:
+    """Where the last number starts over, as in take1_1, take1_2, take2_1, each run is a series of its own."""
+    takes = defaultdict(list)
+    for path in series:
+        takes[_numbers(path)[:-1]].append(path)
+    runs = [take for take in takes.values() if len(take) > 1]
+    return runs if len(runs) > 1 else [series]
+
+
 def _is_numbered_series(frames: list[Path]) -> bool:
     return any(len(group) > 2 for group in _series(frames))
 
@@ -91,9 +100,11 @@ def _is_numbered_series(frames: list[Path]) -> bool:
 def _frames_in_order(origin: Path, files: list[Path]) -> tuple[list[Path], list[str]]:
     frames = [p for p in files if not re.search(r"(^|[-_. ])reference$", p.stem, re.IGNORECASE)] or files
     series = _series(frames)
+    if len(series) == 1 and origin.is_dir():
+        series = _takes(series[0])
     if len(series) > 1 or (not series and len({suffix(path) for path in frames}) > 1):
         firsts = [group[0] for group in series] or frames
-        example = re.sub("[0-9]+", "*", firsts[0].stem) + firsts[0].suffix
+        example = re.sub("[0-9]+(?=[^0-9]*$)", "*", firsts[0].stem) + firsts[0].suffix
         raise bad_file(
             origin,
             f"it holds more than one set of frames: {_listed(firsts)}",
@@ -114,7 +125,9 @@ def _without_copies(origin: Path, series: list[Path]) -> list[Path]:
     by_number: dict[tuple[int, ...], Path] = {}
     for path in sorted(series, key=lambda path: len(path.stem)):
         kept = by_number.setdefault(_numbers(path), path)
-        if kept != path and (path.stem == kept.stem or not path.stem.startswith(kept.stem)):
+        if kept != path and (
+            path.stem == kept.stem or not path.stem.casefold().startswith(kept.stem.casefold())
+        ):
             raise bad_file(
                 origin,
                 f"{kept.name} and {path.name} have the same frame number",

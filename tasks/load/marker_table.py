@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tasks.load.checks import bad_file, check_file
+from tasks.load.marker_numbers import is_number
 from tasks.load.mesh_file import read_text
 
 MAX_BYTES = 2_000_000
@@ -16,7 +17,7 @@ LAYOUT = (
 )
 SIDES = {"source": "source|src|s", "target": "target|tgt|dst|t"}
 VERTEX_WORDS = "(?:vertex|vert|vtx|v)?(?:index|idx|id|number|no)?"
-NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+TOTAL = re.compile(r"(?:grand )?(?:total|sum)s?:?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def read_rows(path: Path) -> list[MarkerRow]:
     if first is None:
         raise bad_file(path, "it holds no markers", LAYOUT)
     header = _header(rows[first][1])
-    body = [(line, cells) for line, cells in rows[first:] if not _header(cells)]
+    body = [(line, cells) for line, cells in rows[first:] if not _header(cells) and not _is_remark(cells)]
     if not body:
         raise bad_file(path, "it holds no markers", LAYOUT)
     width = max(len(cells) for _, cells in rows[first:])
@@ -48,7 +49,7 @@ def read_rows(path: Path) -> list[MarkerRow]:
     for line, cells in body:
         cells = cells + [""] * (width - len(cells))
         # Numbers after the last column mean that a comma within a number has split it.
-        if any(NUMBER.fullmatch(cell) for cell in cells[max(named) + 1 :]):
+        if any(is_number(cell) for cell in cells[max(named) + 1 :]):
             raise bad_file(path, f"row {line} has more numbers than there are columns", LAYOUT)
         markers.append(MarkerRow(line, [cells[k] for k in source], [cells[k] for k in target]))
     return markers
@@ -75,16 +76,18 @@ def _cells(path: Path, text: str, delimiter: str) -> list[tuple[int, list[str]]]
     ]
 
 
-def _looks_numeric(cell: str) -> bool:
-    return bool(NUMBER.fullmatch(re.sub("[ ,.']", "", cell)))
-
-
 def _is_data(cells: list[str]) -> bool:
     """Titles above the table are words, or fill one cell."""
     filled = [cell for cell in cells if cell]
-    return any(map(_looks_numeric, filled)) and (
-        _looks_numeric(filled[0]) or sum(map(_looks_numeric, filled)) > 1
-    )
+    return any(map(is_number, filled)) and (is_number(filled[0]) or sum(map(is_number, filled)) > 1)
+
+
+def _is_remark(cells: list[str]) -> bool:
+    """A row of totals, of units, or with a word or two in one cell."""
+    filled = [cell for cell in cells if cell]
+    has_digits = any(re.search("[0-9#]", cell) for cell in filled)
+    is_units = all(re.fullmatch(r"[-\[\]()]*(?:|[mc]?m|in|units?|index|id)[\])]*", cell) for cell in filled)
+    return bool(TOTAL.fullmatch(filled[0])) or is_units or (len(filled) == 1 and not has_digits)
 
 
 def _header(cells: list[str]) -> tuple[list[int], list[int]] | None:
@@ -106,29 +109,10 @@ def _header(cells: list[str]) -> tuple[list[int], list[int]] | None:
 
 def _unnamed_columns(path: Path, rows: list[tuple[int, list[str]]]) -> tuple[list[int], list[int]]:
     """Without a header, the columns that mostly hold numbers are the source's and then the target's."""
-    numeric = [k for _, cells in rows for k, cell in enumerate(cells) if _looks_numeric(cell)]
+    numeric = [k for _, cells in rows for k, cell in enumerate(cells) if is_number(cell)]
     columns = [k for k in sorted(set(numeric)) if 2 * numeric.count(k) >= len(rows)]
     if len(columns) not in (2, 6):
         raise bad_file(
-            path, f"row {rows[0][0]} starts a table with {len(columns)} columns of numbers", LAYOUT
+            path, f"row {rows[0][0]} should start 2 or 6 columns of numbers, not {len(columns)}", LAYOUT
         )
     return columns[: len(columns) // 2], columns[len(columns) // 2 :]
-
-
-def vertex_number(cell: str) -> int:
-    """Raises ValueError, with the reason, unless the cell can mean only one whole number."""
-    if re.fullmatch(r"[1-9][0-9]{0,2}[.,]000", cell):
-        raise ValueError("could have a decimal mark or a thousands separator")
-    if re.fullmatch(r"[1-9][0-9]{0,2}(?:[ ,'][0-9]{3})+", cell):
-        cell = re.sub("[ ,']", "", cell)
-    plain = cell.replace(",", ".")
-    if not NUMBER.fullmatch(plain) or not float(plain).is_integer():
-        raise ValueError("is not a whole number")
-    return int(float(plain))
-
-
-def coordinate(cell: str) -> float:
-    plain = cell.replace(",", ".")
-    if not NUMBER.fullmatch(plain) or abs(float(plain)) > 1e30:
-        raise ValueError("is not a number")
-    return float(plain)

@@ -6,7 +6,8 @@ import numpy as np
 
 from tasks.load.checks import bad_file
 from tasks.load.locate import user_path
-from tasks.load.marker_table import coordinate, read_rows, vertex_number
+from tasks.load.marker_numbers import decimal_marks, parse_number
+from tasks.load.marker_table import read_rows
 from tasks.load.sequence import explained_os_errors
 from tasks.model.arrays import Floats, Ints
 from tasks.model.markers import Markers
@@ -24,7 +25,10 @@ def read_markers(path: str | Path, source: MeshSequence, target: MeshSequence) -
         rows = read_rows(path)
     if len(rows) > MAX_MARKERS:
         raise bad_file(path, f"{len(rows):,} markers is past the limit of {MAX_MARKERS:,}", "Use fewer.")
-    sides = _Side(path, "source", source), _Side(path, "target", target)
+    marks = decimal_marks(
+        [(cell, len(side) == 1) for row in rows for side in (row.source, row.target) for cell in side]
+    )
+    sides = _Side(path, "source", source, marks), _Side(path, "target", target, marks)
     pairs = np.array(
         [[sides[0].point(row.line, row.source), sides[1].point(row.line, row.target)] for row in rows]
     )
@@ -34,8 +38,8 @@ def read_markers(path: str | Path, source: MeshSequence, target: MeshSequence) -
 
 
 class _Side:
-    def __init__(self, path: Path, name: str, sequence: MeshSequence) -> None:
-        self.path, self.name = path, name
+    def __init__(self, path: Path, name: str, sequence: MeshSequence, marks: str) -> None:
+        self.path, self.name, self.decimal_marks = path, name, marks
         self.points = sequence.vertices[0].astype(np.float64)
         self.used = np.bincount(sequence.faces.ravel(), minlength=len(self.points)) > 0
         self.diagonal = float(np.linalg.norm(np.ptp(self.points[self.used], axis=0))) or 1.0
@@ -43,14 +47,19 @@ class _Side:
         self.low, self.high = corners.min(axis=0), corners.max(axis=0)
 
     def point(self, line: int, cells: list[str]) -> Floats:
-        numbers = []
-        for cell in cells:
-            try:
-                numbers.append(vertex_number(cell) if len(cells) == 1 else coordinate(cell))
-            except ValueError as error:
-                cause = f"{cell[:40]!r} {error}" if cell else "value is missing"
-                raise self._refusal(line, cause, "Write plain digits, or delete the row.") from error
-        return self._vertex(line, int(numbers[0])) if len(cells) == 1 else self._near(line, np.array(numbers))
+        if len(cells) == 1:
+            return self._vertex(line, int(self._number(line, cells[0], whole=True)))
+        return self._near(line, np.array([self._number(line, cell, whole=False) for cell in cells]))
+
+    def _number(self, line: int, cell: str, whole: bool) -> float:
+        readings = {parse_number(cell, mark, whole) for mark in self.decimal_marks}
+        if len(readings) == 1 and (value := next(iter(readings))) is not None:
+            return value
+        if len(readings) > 1:
+            cause = f"{cell!r} could have a decimal mark or a thousands separator"
+        else:
+            cause = f"{cell[:40]!r} is not a {'whole ' * whole}number" if cell else "value is missing"
+        raise self._refusal(line, cause, "Write plain digits, or delete the row.")
 
     def _refusal(self, line: int, cause: str, remedy: str) -> Exception:
         return bad_file(self.path, f"row {line}: the {self.name} {cause}", remedy)

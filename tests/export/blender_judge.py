@@ -51,7 +51,8 @@ def evaluated():
         part |= {
             f"color_{k}": column(layer.data, "color", 4) for k, layer in enumerate(mesh.color_attributes)
         }
-        part |= {"uvs": column(layer.uv, "vector", 2) for layer in mesh.uv_layers}
+        if mesh.uv_layers:
+            part["uvs"] = column(mesh.uv_layers[0].uv, "vector", 2)
         for name, values in part.items():
             found.setdefault(name, []).append(values)
     return {name: np.concatenate(parts) for name, parts in found.items()}

@@ -11,6 +11,7 @@ from tasks.load.keyframes import sample_times
 from tasks.model.arrays import Floats
 
 MOST_LISTED_CLIPS = 60
+KEY_ROUNDING = 1e-4  # seconds
 NODE_POINTER = re.compile(r"/nodes/([0-9]+)/(translation|rotation|scale|weights)")
 
 
@@ -72,12 +73,12 @@ class Animation:
 
 def interpolate(keys: Floats, values: Floats, mode: str, times: Floats, is_rotation: bool) -> Floats:
     """glTF 2.0, appendix C. `values` is [keys, 1, width], or [keys, 3, width] with a spline's tangents."""
+    if mode == "STEP":  # a sample that falls a rounding error before its key must not miss the step
+        return values[(np.searchsorted(keys, times + KEY_ROUNDING, side="right") - 1).clip(0), 0]
     before = np.searchsorted(keys, times, side="right") - 1
     before, after = before.clip(0), (before + 1).clip(max=len(keys) - 1)
     span = (keys[after] - keys[before])[:, None]
     t = np.where(span > 0, (times - keys[before])[:, None] / np.where(span > 0, span, 1), 0)
-    if mode == "STEP":
-        return values[before, 0]
     if mode == "CUBICSPLINE":
         rise = t * t * (3 - 2 * t)
         slopes = t * (1 - t) * ((1 - t) * values[before, 2] - t * values[after, 0])
