@@ -32,7 +32,7 @@ def _smooth_normals(points: Floats, faces: Ints) -> Floats:
         size = np.sqrt(dot(row(sums, vertex), row(sums, vertex)))
         for axis in range(3):
             # An unused vertex, or a shell shrunk to a point, has no direction. Viewers still need one.
-            normals[vertex, axis] = sums[vertex, axis] / size if size > 0 else float(axis == 1)
+            normals[vertex, axis] = sums[vertex, axis] / size if size > 0 else (0.0, 1.0, 0.0)[axis]
     return normals
 
 
