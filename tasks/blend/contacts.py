@@ -21,7 +21,7 @@ def nearness(heights: Floats) -> Floats:
 
 
 def sole_steps(level: Floats, heights: Floats, limb: Ints, feet: Ints) -> Floats:
-    """[T - 1, L]: the level motion of whichever points bear each foot's weight, so that rolling is no motion."""
+    """[T - 1, L]: the level motion of the points that bear each foot's weight. Rolling is no motion."""
     steps, between = np.diff(level, axis=0), (heights[1:] + heights[:-1]) / 2
     result = np.zeros((len(steps), len(feet)), complex)
     for column, foot in enumerate(feet):

@@ -1,4 +1,4 @@
-"""The smallest smooth corrections to the root and the feet that meet wishes about the feet."""
+"""The smallest smooth corrections to the root and the legs that meet wishes about the feet."""
 
 import numpy as np
 import scipy.sparse as sp
@@ -6,31 +6,59 @@ import scipy.sparse as sp
 from tasks.geometry.laplacian import ScreenedSolver
 from tasks.model.arrays import Floats, Mask
 
-# Each is the price of a correction's size and of its acceleration, the latter at 24 frames a second.
-LEG = 1.0, 4.0
-ROOT = 0.02, 400.0
-FIRM = 3000.0  # the price of missing a wish
+# Prices, against that of a leg's correction itself. Time is counted in frames of this rate:
+RATE = 24
+LEG_ACCELERATION = 4.0
+ROOT_HEIGHT, ROOT_SPEED, ROOT_ACCELERATION = 0.02, 2.0, 400.0
+FIRM = 3000.0  # missing a wish in full contact
+TURNING = 0.35  # the power of that price for a foot's tilt, which matters less than its place
 
 
-def least_corrections(
-    wishes: Floats, firmness: Floats, of_steps: bool, free: Mask, cyclic: bool, fps: float
-) -> tuple[Floats, Floats]:
-    """The root's r [T, d] and each leg's own e [T, L, d], which are zero except in the `free` frames.
+class Corrector:
+    """Minimises Σ firmness ‖root + leg - wish‖² plus the prices. Only the `free` frames [T] are corrected."""
 
-    They minimise Σ firmness ‖r + e - wish‖² plus the prices of their sizes and accelerations. With `of_steps`
-    the wishes [T or T - 1, L, d] are for the change of r + e to the next frame.
-    """
-    count, feet = len(free), firmness.shape[1]
-    same = sp.identity(count, format="csr")
-    step = (same[np.roll(np.arange(count), -1)] - same)[: count if cyclic else count - 1]
-    bend = (step @ step if cyclic else step[1:] - step[:-1]) * (fps / 24) ** 2
-    prices = [size * same + jerk * bend.T @ bend for size, jerk in (ROOT, *[LEG] * feet)]
-    moved = sp.kron(np.c_[np.ones(feet), np.eye(feet)], step * fps / 24 if of_steps else same, format="csr")
-    weighted = moved.T @ sp.diags(FIRM * firmness.T.ravel())
-    goals = wishes.swapaxes(0, 1).reshape(-1, wishes.shape[2]) * (fps / 24 if of_steps else 1)
-    unknown = np.tile(free, feet + 1)
-    system = (weighted @ moved + sp.block_diag(prices)).tocsr()[unknown][:, unknown]
-    solution = np.zeros((len(unknown), wishes.shape[2]))
-    solution[unknown] = ScreenedSolver(system).solve((weighted @ goals)[unknown])
-    solution = solution.reshape(feet + 1, count, -1)
-    return solution[0], solution[1:].swapaxes(0, 1)
+    def __init__(self, free: Mask, cyclic: bool, fps: float) -> None:
+        count, self._free, self._rate = len(free), free, fps / RATE
+        self._step = self._differences(count, cyclic)
+        self._step_of_steps = self._differences(self._step.shape[0], cyclic)
+        self._bend = self._step_of_steps @ self._step
+
+    def heights(self, wishes: Floats, contact: Floats) -> tuple[Floats, Floats]:
+        """The root's rise [T] and the legs' [T, L], for wished rises of the feet [T, L]."""
+        same = sp.identity(len(self._free))
+        price = ROOT_HEIGHT * same + ROOT_ACCELERATION * self._bend.T @ self._bend
+        root, legs = self._solve(wishes[..., None], contact, same, price, self._free)
+        return root[:, 0], legs[..., 0]
+
+    def steps(self, wishes: Floats, contact: Floats) -> tuple[Floats, Floats]:
+        """The root's extra steps [K] and the legs' shifts [T, L], for wished extra steps [K, L]."""
+        change, parts = self._step_of_steps, np.stack([wishes.real, wishes.imag], axis=2)
+        price = ROOT_SPEED * sp.identity(len(wishes)) + ROOT_ACCELERATION * change.T @ change
+        root, legs = self._solve(
+            parts * self._rate, contact, self._step, price, abs(self._step) @ self._free > 0
+        )
+        return root @ [1, 1j] / self._rate, legs @ [1, 1j]
+
+    def turns(self, wishes: Floats, contact: Floats) -> Floats:
+        """Wished turns [T, k, 3] of one foot: met where it has contact [T], and eased in between."""
+        same, flat = sp.identity(len(self._free)), wishes.reshape(len(wishes), 1, -1)
+        return self._solve(flat, TURNING * contact[:, None], same, same, np.zeros_like(self._free))[
+            1
+        ].reshape(wishes.shape)
+
+    def _differences(self, count: int, cyclic: bool) -> sp.csr_matrix:
+        same = sp.identity(count, format="csr")
+        return self._rate * (same[np.roll(np.arange(count), -1)] - same)[: count if cyclic else count - 1]
+
+    def _solve(
+        self, wishes: Floats, contact: Floats, effect: sp.spmatrix, root_price: sp.spmatrix, root_free: Mask
+    ) -> tuple[Floats, Floats]:
+        rows, feet, width = wishes.shape
+        leg_price = sp.identity(len(self._free)) + LEG_ACCELERATION * self._bend.T @ self._bend
+        moved = sp.hstack([sp.vstack([sp.identity(rows)] * feet), sp.block_diag([effect] * feet)], "csr")
+        weighted = moved.T @ sp.diags(FIRM ** contact.T.ravel() - 1)
+        system = (weighted @ moved + sp.block_diag([root_price, *[leg_price] * feet])).tocsr()
+        unknown = np.r_[root_free, np.tile(self._free, feet)]
+        right, solution = weighted @ wishes.swapaxes(0, 1).reshape(-1, width), np.zeros((len(unknown), width))
+        solution[unknown] = ScreenedSolver(system[unknown][:, unknown]).solve(right[unknown])
+        return solution[:rows], solution[rows:].reshape(feet, -1, width).swapaxes(0, 1)

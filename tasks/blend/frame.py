@@ -1,15 +1,15 @@
-"""Patent steps 3-2 to 3-4 for one output frame: recover both cages, rebuild both meshes, mix the vertices."""
+"""Patent steps 3-2 to 3-4 for output frames: recover both cages, rebuild both meshes, mix the vertices."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tasks.blend.body import Body
+from tasks.blend.cage import NEW, recover
 from tasks.blend.rebuild import add_rebuilt
 from tasks.blend.skeleton import Skeletons
+from tasks.blend.stage import Stage
 from tasks.blend.sweep import Sweep
-from tasks.geometry import quaternions as quat
-from tasks.geometry.mesh import unit
 from tasks.geometry.sampling import Taps
 from tasks.model.arrays import Floats, Ints
 from tasks.model.sequence import MeshSequence
@@ -32,11 +32,12 @@ class Choreography:
     taps: tuple[Taps, ...]
     shape: Floats  # [T]
     motion: Floats  # [T]
-    target_size: float  # against the source's
+    growth: Floats  # [T] the size, against the source's
+    target_size: float  # its value at shape weight 1
     sweep: Sweep
-    belt: Floats  # [T - 1] or, in a loop, [T]: how far the ground moves to the next frame, complex
-    planted: bool = False
-    notes: tuple[str, ...] = ()
+    stage: Stage
+    planted: bool
+    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,36 +52,36 @@ def only_vertices(cast: Cast, plan: Choreography, vertices: Ints) -> tuple[Cast,
 
 
 def pose_frame(index: int, cast: Cast, plan: Choreography) -> Frame:
-    """A side shows its own frame as far as it gives both shape and motion. For the rest of its share of the
+    vertices, cages = pose_frames(np.array([index]), cast, plan)
+    return Frame(vertices[0].astype(np.float32), tuple(cage[0].astype(np.float32) for cage in cages))
+
+
+def pose_frames(frames: Ints, cast: Cast, plan: Choreography) -> tuple[Floats, list[Floats]]:
+    """The vertices [B, N, 3] and both cages [B, C, 3] in these output frames.
+
+    A side shows its own frame as far as it gives both shape and motion. For the rest of its share of the
     shape it shows its rest frame, with the other cage's deformation, and so keeps its own fine detail.
     """
-    joints, orientations = plan.skeletons.joints[index], plan.skeletons.orientations[index]
-    taps, growth = [both[index] for both in plan.taps], 1 + plan.shape[index] * (plan.target_size - 1)
-    shape, motion = (plan.sweep.local(w[index], plan.sweep.vertices) for w in (plan.shape, plan.motion))
-    turns = [unit(body.cage.skin @ orientations) for body in cast.bodies]
-    moved, resting = [], []
-    for body, turn, at in zip(cast.bodies, turns, taps, strict=True):
-        cage, matrices = body.cage, growth * quat.to_matrix(turn)
-        anchors = cage.anchors @ joints
-        moved.append(anchors + np.einsum("cab,cb->ca", matrices, at.of(cage.arms)))
-        resting.append(anchors + np.einsum("cab,cb->ca", matrices, cage.arms[-1]))
+    skeletons = plan.skeletons.joints[frames], plan.skeletons.orientations[frames]
+    growth, taps = plan.growth[frames], [both[frames] for both in plan.taps]
+    shape, motion = (plan.sweep.local(w[frames], plan.sweep.vertices) for w in (plan.shape, plan.motion))
+    own = [recover(body.cage, *skeletons, growth, at) for body, at in zip(cast.bodies, taps, strict=True)]
+    if (shape != motion).any():
+        at_rest = Taps(np.full((len(frames), 1), -1), np.ones((len(frames), 1)))
+        resting = [recover(body.cage, *skeletons, growth, at_rest) for body in cast.bodies]
 
-    total, cages = np.zeros((len(cast.bodies[0].binding.bary), 3)), list(moved)
-    for side, body in enumerate(cast.bodies):
-        cage, at, frames = body.cage, taps[side], cast.sequences[side].vertices
+    total = np.zeros((len(frames), len(cast.bodies[0].binding.bary), 3))
+    cages = [cage[..., NEW] for cage in own]
+    for side, (body, at) in enumerate(zip(cast.bodies, taps, strict=True)):
         wanted, given = (shape, motion) if side else (1 - shape, 1 - motion)
-        own, scale = np.minimum(wanted, given), growth * cage.scale
-        if own.any():
-            turn = quat.compose(turns[side], at.of_rotations(cage.to_local))
-            table = np.concatenate([moved[side], at.of(cage.points), turn], axis=1)
-            in_input = Taps(at.frames + body.track.playback.first, at.weights)
-            add_rebuilt(total, own, body.binding, table, scale, frames, in_input)
-        if (lent := wanted - own).any():
-            borrowed = resting[side] + cast.lending[side] @ (moved[1 - side] - resting[1 - side])
-            turn = quat.compose(turns[side], cage.to_local[-1])
-            table = np.concatenate([borrowed, cage.points[-1], turn], axis=1)
-            add_rebuilt(
-                total, lent, body.binding, table, scale, frames, Taps(np.array([body.rest_frame]), np.ones(1))
-            )
-            cages[side] = moved[side] + lent.sum() / wanted.sum() * (borrowed - moved[side])
-    return Frame(total.astype(np.float32), tuple(cage.astype(np.float32) for cage in cages))
+        kept, scale, clip = np.minimum(wanted, given), growth * body.cage.scale, cast.sequences[side].vertices
+        in_clip = replace(at, frames=at.frames + body.track.playback.first)
+        add_rebuilt(total, kept, body.binding, own[side], scale, clip, in_clip)
+        if (lent := wanted - kept).any():
+            cage = resting[side].copy()
+            cage[..., NEW] += cast.lending[side] @ (own[1 - side] - resting[1 - side])[..., NEW]
+            in_clip = replace(at_rest, frames=np.full_like(at_rest.frames, body.rest_frame))
+            add_rebuilt(total, lent, body.binding, cage, scale, clip, in_clip)
+            share = lent.sum(axis=1) / (wanted.sum(axis=1) + 1e-30)
+            cages[side] = cages[side] + share[:, None, None] * (cage[..., NEW] - cages[side])
+    return total, cages

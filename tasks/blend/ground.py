@@ -8,7 +8,7 @@ from tasks.blend.body import Body
 from tasks.blend.contacts import TOUCHING, held, lowest, sole_steps, worst_drift
 from tasks.geometry.level import to_level
 from tasks.geometry.mesh import lengths, unit
-from tasks.geometry.sampling import Taps, taps_at
+from tasks.geometry.sampling import taps_at
 from tasks.model.arrays import Floats, Ints
 from tasks.model.motion import Footwork
 from tasks.model.sequence import MeshSequence
@@ -66,13 +66,6 @@ def find_ground(bodies: tuple[Body, ...], sequences: tuple[MeshSequence, ...], f
     return Ground(probes, limb, feet, tuple(sides))
 
 
-def probe_paths(body: Body, footing: Footing, taps: Taps, clock: Floats) -> tuple[Floats, Floats, Floats]:
-    """The course [T], and the probes' level positions and heights [T, S], as the input has them."""
-    course, root = body.track.route(clock)
-    level = root[:, None] + np.exp(1j * course)[:, None] * taps.of(footing.level)
-    return course, level, taps.of(footing.heights)
-
-
 def _frames(body: Body, sequence: MeshSequence) -> Floats:
     playback = body.track.playback
     return sequence.vertices[playback.first : playback.first + playback.count]
@@ -86,7 +79,7 @@ def _extents(body: Body, sequence: MeshSequence) -> Floats:
 
 
 def _probes(bodies: tuple[Body, ...], sequences: tuple[MeshSequence, ...], faces: Ints) -> tuple[Ints, Ints]:
-    """For each bone that matters, its outermost vertices at rest and its lowest in some frames, on both sides."""
+    """Each low bone's outermost vertices at rest, and its lowest in some frames, on both sides."""
     used, skeleton = np.flatnonzero(np.bincount(faces.ravel())), bodies[0].skeleton
     used = used[:: len(used) // CANDIDATES + 1]
     bindings = [body.binding[used] for body in bodies]

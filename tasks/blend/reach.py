@@ -11,6 +11,14 @@ ROUNDS = 8
 SHOULDER_GIVE = 0.02  # how readily the limb's base slides, against how readily the limb bends
 
 
+def turn_foot(skeletons: Skeletons, bones: Ints, turns: Floats) -> None:
+    """Turns the last bones of a limb in place, each by its rotation vector [T, k, 3]."""
+    joints, turns = skeletons.joints, quat.from_vector(turns)
+    skeletons.orientations[:, bones] = quat.compose(turns, skeletons.orientations[:, bones])
+    spans = quat.rotate(turns[:, :-1], np.diff(joints[:, bones], axis=1))
+    joints[:, bones[1:]] = joints[:, bones[:1]] + spans.cumsum(axis=1)
+
+
 def reach(skeletons: Skeletons, chain: Ints, ankle: int, shift: Floats) -> None:
     """Moves `chain[ankle:]` by `shift` [T, 3] in place, without turning it. No bone changes its length.
 

@@ -6,9 +6,10 @@ import numpy as np
 import scipy.sparse as sp
 
 from tasks.geometry.kernel import kernel
+from tasks.geometry.quaternions import rotated
 from tasks.geometry.sampling import Taps
 from tasks.geometry.topology import compact, weighted_rows
-from tasks.geometry.vector import along, cross, dot, put, row
+from tasks.geometry.vector import along, put, row
 from tasks.model.arrays import Floats, Ints
 from tasks.model.surface import SurfacePoints
 
@@ -48,26 +49,23 @@ def _bound(vertices: Ints, coordinates: sp.csr_matrix, corners: Ints, bary: Floa
 
 
 def add_rebuilt(
-    total: Floats, shares: Floats, binding: Binding, cages: Floats, scale: float, frames: Floats, taps: Taps
+    total: Floats, shares: Floats, binding: Binding, cages: Floats, scales: Floats, clip: Floats, taps: Taps
 ) -> None:
-    """Adds the rebuilt vertices to `total` [N, 3], times their `shares` ([N], or [1] for all).
+    """Adds the rebuilt vertices to `total` [B, N, 3], times their `shares` ([B, N], or [B, 1] for all).
 
-    A row of `cages` [C, 10] holds a vertex of the new cage, that of the cage which fits the input's `frames`
-    at `taps`, and the turn from there to here. What that cage misses is scaled, turned and added back.
+    `cages` are recovered ones. What they missed of the input's `clip` at `taps` is scaled, turned and added.
     """
-    matrix, live = binding.coordinates, taps.weights != 0
-    points = _deform(
-        matrix.indptr.view(f"u{matrix.indptr.itemsize}"),  # unsigned indices need no check for wrapping
-        matrix.indices.view(f"u{matrix.indices.itemsize}"),
-        matrix.data,
-        cages,
-        scale,
-        binding.used.view(np.uint64),
-        frames,
-        taps.frames[live].astype(np.uint64),
-        taps.weights[live],
+    matrix = binding.coordinates
+    # Unsigned indices spare the kernels a check for counting from the end.
+    starts, columns, used, corners = (
+        indices.view(f"u{indices.itemsize}")
+        for indices in (matrix.indptr, matrix.indices, binding.used, binding.corners)
     )
-    _add_mixed(total, shares, points, binding.corners.view(np.uint32), binding.bary)
+    for b in np.flatnonzero(shares.any(axis=1)):
+        live = taps.weights[b] != 0
+        frames, weights = taps.frames[b, live].astype(np.uint64), taps.weights[b, live]
+        points = _deform(starts, columns, matrix.data, cages[b], scales[b], used, clip, frames, weights)
+        _add_mixed(total[b], shares[b], points, corners, binding.bary)
 
 
 @kernel
@@ -75,30 +73,29 @@ def _deform(
     starts: Ints,
     columns: Ints,
     weights: Floats,
-    cages: Floats,
+    cage: Floats,
     scale: float,
     used: Ints,
-    frames: Floats,
-    taps: Ints,
+    clip: Floats,
+    frames: Ints,
     shares: Floats,
 ) -> Floats:
     points = np.empty((len(used), 3))
     for i in range(len(used)):
-        new = miss = axis = (0.0, 0.0, 0.0)
+        new = excess = axis = (0.0, 0.0, 0.0)
         scalar = 0.0
         for slot in range(starts[i], starts[i + 1]):
             c, w = columns[slot], np.float64(weights[slot])
-            new = along(new, w, (cages[c, 0], cages[c, 1], cages[c, 2]))
-            miss = along(miss, w, (cages[c, 3], cages[c, 4], cages[c, 5]))
-            axis = along(axis, w, (cages[c, 6], cages[c, 7], cages[c, 8]))
-            scalar += w * cages[c, 9]
+            new = along(new, w, (cage[c, 0], cage[c, 1], cage[c, 2]))
+            excess = along(excess, w, (cage[c, 3], cage[c, 4], cage[c, 5]))
+            axis = along(axis, w, (cage[c, 6], cage[c, 7], cage[c, 8]))
+            scalar += w * cage[c, 9]
         v = used[i]
-        for tap in range(len(taps)):
-            f, w = taps[tap], shares[tap]
-            miss = miss[0] - w * frames[f, v, 0], miss[1] - w * frames[f, v, 1], miss[2] - w * frames[f, v, 2]
-        twice = 2 / (dot(axis, axis) + scalar * scalar + 1e-300)
-        miss = along(miss, twice, cross(axis, along(cross(axis, miss), scalar, miss)))
-        put(points, i, along(new, -scale, miss))
+        for tap in range(len(frames)):
+            f = frames[tap]
+            point = np.float64(clip[f, v, 0]), np.float64(clip[f, v, 1]), np.float64(clip[f, v, 2])
+            excess = along(excess, -shares[tap], point)
+        put(points, i, along(new, -scale, rotated(axis, scalar, excess)))
     return points
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from tasks.blend.body import Body
 from tasks.blend.contacts import TOUCHING, worst_drift
 from tasks.blend.frame import Choreography, Frame
-from tasks.blend.planting import Stage, round_trip
+from tasks.blend.stage import Stage
 from tasks.model.arrays import Floats, Ints
 from tasks.model.motion import Footwork, Motion
 from tasks.model.timing import Cues, TimeWarp
@@ -16,11 +16,10 @@ def review(
     faces: Ints,
     bodies: tuple[Body, ...],
     plan: Choreography,
-    stage: Stage,
     warp: TimeWarp,
     cues: Cues,
 ) -> Motion:
-    source, ground = bodies[0], stage.ground
+    source, ground = bodies[0], plan.stage.ground
     cages = [np.array([frame.cages[side] for frame in frames]) for side in (0, 1)]
     return Motion(
         warp=warp,
@@ -29,34 +28,30 @@ def review(
         cages=(cages[0], cages[1]),
         up=source.up,
         ground=ground.sides[0].ground,
-        target_placement=_target_placement(bodies, plan, stage),
+        target_placement=_target_placement(bodies, plan),
         feet=tuple(source.limb_names()[foot] for foot in ground.feet),
         planted=plan.planted,
         source=ground.sides[0].footwork,
         target=ground.sides[1].footwork,
-        result=_footwork(frames, faces, plan, stage, source.up),
+        result=_footwork(frames, faces, plan.stage),
         notes=cues.notes + plan.notes,
     )
 
 
-def _footwork(
-    frames: tuple[Frame, ...], faces: Ints, plan: Choreography, stage: Stage, up: Floats
-) -> Footwork:
+def _footwork(frames: tuple[Frame, ...], faces: Ints, stage: Stage) -> Footwork:
     used, ground = np.flatnonzero(np.bincount(faces.ravel())), stage.ground
-    depth = ground.sides[0].ground - np.array([(frame.vertices @ up)[used].min() for frame in frames])
-    heights, steps = stage.steps(np.array([frame.vertices[ground.probes] for frame in frames], float), up)
+    depth = ground.sides[0].ground - np.array([(frame.vertices @ stage.up)[used].min() for frame in frames])
+    heights, slips = stage.feet(np.array([frame.vertices[ground.probes] for frame in frames], float))
     contacts = (heights < TOUCHING * stage.height[:, None]) & stage.flowing
-    slips, laps = (steps - plan.belt[:, None]) / stage.height[: len(steps), None], 1 + stage.cyclic
-    sliding = worst_drift(np.tile(slips, (laps, 1)), round_trip(np.tile(contacts, (laps, 1)), stage.cyclic))
+    laps = 1 + stage.cyclic, 1  # two hold the contact that spans a loop's seam
+    slips = np.tile(slips / stage.height[: len(slips), None], laps)
+    sliding = worst_drift(slips, stage.onward(np.tile(contacts, laps)))
     return Footwork(contacts, 100 * sliding, 100 * max(float((depth / stage.height).max()), 0.0))
 
 
-def _target_placement(bodies: tuple[Body, ...], plan: Choreography, stage: Stage) -> Floats:
+def _target_placement(bodies: tuple[Body, ...], plan: Choreography) -> Floats:
     """It starts where the source does, at the size that it has in the result."""
-    (source, target), up = (body.track for body in bodies), bodies[0].up
-    level, growth = stage.ground.sides[0].ground, plan.target_size
-    shift = source.root[0] - growth * target.root[0]
-    rise = level + growth * (stage.ground.raised - level)
-    placement = np.eye(4)
-    placement[:3] = np.c_[growth * target.placement, shift + (rise - shift @ up) * up]
-    return placement
+    (source, target), up, ground = (body.track for body in bodies), plan.stage.up, plan.stage.ground
+    level, size = ground.sides[0].ground, plan.target_size
+    shift, rise = source.root[0] - size * target.root[0], level + size * (ground.raised - level)
+    return np.r_[np.c_[size * target.placement, shift + (rise - shift @ up) * up], [[0, 0, 0, 1]]]

@@ -8,9 +8,11 @@ from tasks.blend.body import Body
 from tasks.blend.ground import Ground
 from tasks.blend.skeleton import mixed
 from tasks.geometry.level import to_level
-from tasks.geometry.sampling import Taps
+from tasks.geometry.sampling import Taps, smoothed
 from tasks.model.arrays import Floats
 from tasks.model.timing import Cues
+
+BELT_SECONDS = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,13 @@ class Journey:
     level: Floats  # [T'] complex
     heights: Floats  # [T]
     belt: Floats  # [T' - 1] the ground's steps, complex
+    in_place: Floats  # [T' - 1] the share of the motion that comes from clips that stay in place
+
+    @property
+    def lap(self) -> tuple[complex, complex]:
+        """The turn and the shift from the first frame to the last."""
+        turn = complex(np.exp(1j * (self.course[-1] - self.course[0])))
+        return turn, complex(self.level[-1] - turn * self.level[0])
 
 
 def _between(values: Floats) -> Floats:
@@ -49,6 +58,12 @@ def travel(
     start = to_level(first.root[0], up) + np.diff(first.route(np.array([0, clocks[0, 0]]))[1])[0]
     belts = np.array([[footing.belt] for footing in ground.sides]) * np.diff(clocks) * _between(strides)
 
+    # The warp hurries and holds back the clips within a stride, which the ground should not follow.
+    belt, mixing = mixed(belts, _between(motion)), _between(16 * motion * (1 - motion)).clip(0, 1)
+    belt += mixing * (smoothed(belt, BELT_SECONDS * cues.timeline.fps, cues.cyclic) - belt)
+    treadmills = [footing.belt != 0 for footing in ground.sides]
+    stills = [playback.still for playback in cues.playbacks]
+
     # Heights are taken from the ground, so that they grow with the body.
     base, rests, bobs = ground.sides[0].ground, [], []
     for body, at, raised, stride in zip(bodies, taps, (0, ground.raised), strides, strict=True):
@@ -60,5 +75,6 @@ def travel(
         course,
         start + np.r_[0, steps.cumsum()],
         base + growth * mixed(rests, shape[:count]) + mixed(bobs, motion[:count]),
-        mixed(belts, _between(motion)) * np.exp(1j * course[:-1]),
+        belt * np.exp(1j * course[:-1]),
+        np.where(stills, treadmills[::-1], treadmills) @ [1 - _between(motion), _between(motion)],
     )

@@ -16,12 +16,15 @@ class Skeletons:
     joints: Floats  # [T, J, 3]
     orientations: Floats  # [T, J, 4]
 
+    def copy(self) -> "Skeletons":
+        return Skeletons(self.joints.copy(), self.orientations.copy())
+
 
 def mixed(pair: list[Floats] | tuple[Floats, ...], weight: Floats) -> Floats:
     return (1 - weight) * pair[0] + weight * pair[1]
 
 
-def blend_skeletons(
+def blend_orientations(
     tracks: tuple[Track, ...],
     taps: tuple[Taps, ...],
     parents: Ints,
@@ -29,18 +32,27 @@ def blend_skeletons(
     motion: Floats,
     course: Floats,
     up: Floats,
-) -> Skeletons:
-    """With the root at the origin. The weights are [T, J].
+) -> Floats:
+    """[T, J, 4], from weights [T, J]. Stance follows the shape weight, and change from rest the motion weight.
 
-    Stance and bone lengths follow the shape weight, and the change from rest follows the motion weight.
     Rotation vectors are mixed, so a joint passes through its rest angle between opposite twists.
     """
-    shape, motion = shape[..., None], motion[..., None]
-    stance = quat.from_vector(mixed([quat.to_vector(track.stance) for track in tracks], shape))
+    stance = quat.from_vector(mixed([quat.to_vector(track.stance) for track in tracks], shape[..., None]))
     changes = [quat.to_vector(at.of_rotations(track.changes)) for track, at in zip(tracks, taps, strict=True)]
-    change = turned(quat.from_vector(mixed(changes, motion)), course, up)
-    orientations = quat.compose(chained(change, parents), chained(stance, parents))
+    change = turned(quat.from_vector(mixed(changes, motion[..., None])), course, up)
+    return quat.compose(chained(change, parents), chained(stance, parents))
 
+
+def blend_joints(
+    tracks: tuple[Track, ...],
+    taps: tuple[Taps, ...],
+    parents: Ints,
+    shape: Floats,
+    motion: Floats,
+    orientations: Floats,
+) -> Floats:
+    """[T, J, 3], with the root at the origin. Bone lengths follow the shape weight."""
+    shape, motion = shape[..., None], motion[..., None]
     rests = [track.rest_offsets for track in tracks]
     spans = [lengths(rest)[:, None] + 1e-30 for rest in rests]
     span = mixed(spans, shape)
@@ -51,4 +63,4 @@ def blend_skeletons(
     joints = quat.rotate(orientations[:, parents], unit(mixed(rests, shape)) * span + mixed(slides, motion))
     for joint, parent in enumerate(parents[1:], start=1):
         joints[:, joint] += joints[:, parent]
-    return Skeletons(joints, orientations)
+    return joints

@@ -34,9 +34,11 @@ def make_sweep(source: Body, sequence: MeshSequence, schedule: ScheduleSettings)
     joints, names = source.rest_joints, source.limb_names()
     if not schedule.sweep:
         return Sweep(0.0, np.zeros(len(joints)), np.zeros(1)), []
-    first = schedule.sweep_from or ("head" if "head" in names else names[0])
-    require(first in names, f"schedule.sweep_from: there is no limb {first!r}. There are {', '.join(names)}.")
     tips = {name: joints[chain[-1]] for name, chain in zip(names, source.chains(), strict=True)}
+    first = schedule.sweep_from or (
+        "head" if "head" in tips else max(tips, key=lambda name: tips[name] @ source.up)
+    )
+    require(first in tips, f"schedule.sweep_from: there is no limb {first!r}. There are {', '.join(tips)}.")
     opposite = tips.get({"head": "tail", "tail": "head"}.get(first, ""))
     axis = (joints[0] if opposite is None else opposite) - tips[first]
     reach = axis @ axis if opposite is not None else ((joints - tips[first]) @ axis).max()
@@ -44,5 +46,5 @@ def make_sweep(source: Body, sequence: MeshSequence, schedule: ScheduleSettings)
         schedule.sweep * ((points - tips[first]) @ axis / reach).clip(0, 1)
         for points in (joints, source.rest_points(sequence))
     ]
-    note = f"No head was found, so the sweep starts at {first}. Choose a limb with schedule.sweep_from."
+    note = f"No head was found, so the sweep starts at the highest limb, {first}. Choose a limb with schedule.sweep_from."
     return Sweep(schedule.sweep, *delays), [] if schedule.sweep_from or first == "head" else [note]

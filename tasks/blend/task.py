@@ -9,7 +9,6 @@ from tasks.blend.choreography import choreograph
 from tasks.blend.frame import Cast, Choreography, Frame, only_vertices, pose_frame
 from tasks.blend.ground import Ground, find_ground
 from tasks.blend.lending import lending_matrices
-from tasks.blend.planting import Stage
 from tasks.blend.review import review
 from tasks.model.arrays import Floats, Ints
 from tasks.model.motion import Motion
@@ -56,15 +55,15 @@ def pose_skeletons(
     ground: Ground,
     cues: Cues,
     schedule: ScheduleSettings,
-) -> tuple[Choreography, Stage]:
+) -> Choreography:
     return choreograph(Cast(bodies, sequences, lending), ground, cues, schedule)
 
 
 @task
 def blend_frame(
-    index: int, bodies: Bodies, sequences: Sequences, lending: Lending, plan: tuple[Choreography, Stage]
+    index: int, bodies: Bodies, sequences: Sequences, lending: Lending, plan: Choreography
 ) -> Frame:
-    return pose_frame(index, Cast(bodies, sequences, lending), plan[0])
+    return pose_frame(index, Cast(bodies, sequences, lending), plan)
 
 
 @task
@@ -72,11 +71,11 @@ def review_frames(
     frames: tuple[Frame, ...],
     surface: SurfaceMap,
     bodies: Bodies,
-    plan: tuple[Choreography, Stage],
+    plan: Choreography,
     warp: TimeWarp,
     cues: Cues,
 ) -> Motion:
-    return review(frames, surface.faces, bodies, *plan, warp, cues)
+    return review(frames, surface.faces, bodies, plan, warp, cues)
 
 
 @task
@@ -89,15 +88,15 @@ def reshape_frames(
     ground: Ground,
     cues: Cues,
     schedule: ScheduleSettings,
-    plan: tuple[Choreography, Stage],
+    plan: Choreography,
 ) -> Floats:
     """[2, frames, vertices, 3]: the result as it would be at shape weights 0 and 1, in the same places."""
     cast, up, shapes = Cast(bodies, sequences, lending), bodies[0].up, []
     for weight in (0.0, 1.0):
-        timeline = replace(cues.timeline, shape_weight=np.full(len(plan[0].shape), weight))
-        other = choreograph(cast, ground, replace(cues, timeline=timeline), schedule)[0]
+        timeline = replace(cues.timeline, shape_weight=np.full(len(plan.shape), weight))
+        other = choreograph(cast, ground, replace(cues, timeline=timeline), schedule)
         few, other = only_vertices(cast, other, np.asarray(vertices))
-        shift = (plan[0].skeletons.joints - other.skeletons.joints)[:, 0]
+        shift = (plan.skeletons.joints - other.skeletons.joints)[:, 0]
         shift -= np.outer(shift @ up, up)
         shapes.append([pose_frame(index, few, other).vertices + shift[index] for index in frames])
     return np.array(shapes, np.float32)

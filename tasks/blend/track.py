@@ -1,7 +1,7 @@
 """A clip's skeleton as joint angles and bone offsets, in the source's units and axes.
 
-A bone's orientation is its change from rest after its stance, which is the turn from the source's rest pose to
-this side's. So both sides give a bone the same orientation exactly when their local frames coincide.
+A bone's orientation is its change from rest after its stance, which is the turn from the source's rest pose
+to this side's. So both sides give a bone the same orientation exactly when their local frames coincide.
 """
 
 from dataclasses import dataclass

@@ -5,7 +5,9 @@ Signs are kept: -q is the long way round, and has a rotation vector longer than 
 
 import numpy as np
 
+from tasks.geometry.kernel import kernel
 from tasks.geometry.mesh import lengths, unit
+from tasks.geometry.vector import Vector, along, cross, dot
 from tasks.model.arrays import Floats
 
 
@@ -45,6 +47,13 @@ def to_matrix(q: Floats) -> Floats:
 
 def rotate(q: Floats, vectors: Floats) -> Floats:
     return np.einsum("...ab,...b->...a", to_matrix(q), vectors)
+
+
+@kernel
+def rotated(axis: Vector, scalar: float, a: Vector) -> Vector:
+    """For kernels. The quaternion may have any length."""
+    twice = 2 / (dot(axis, axis) + scalar * scalar + 1e-300)
+    return along(a, twice, cross(axis, along(cross(axis, a), scalar, a)))
 
 
 def from_matrix(matrices: Floats) -> Floats:

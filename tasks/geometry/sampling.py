@@ -17,7 +17,7 @@ class Taps:
     frames: Ints  # [..., K]
     weights: Floats  # [..., K] they sum to 1
 
-    def __getitem__(self, index: int) -> "Taps":
+    def __getitem__(self, index: Ints | int) -> "Taps":
         return Taps(self.frames[index], self.weights[index])
 
     def of(self, values: Floats) -> Floats:
