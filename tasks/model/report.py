@@ -50,7 +50,7 @@ class DisplayMesh:
 
     kept: Ints  # [k] the full mesh's number for each vertex
     faces: Ints  # [f, 3]
-    coarser: bool  # false if only unused vertices were left out
+    coarser: bool  # false if only unused and repeated vertices were left out
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +65,7 @@ class Excerpt:
 class Pictures:
     preview: bytes  # GIF
     strip: bytes  # PNG
+    frames: int  # how many the preview shows
 
 
 @dataclass(frozen=True)

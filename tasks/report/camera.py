@@ -10,7 +10,7 @@ from tasks.model.arrays import Floats
 PITCH = np.radians(13)
 DISTANCE = 3.2  # in units of the stage
 MARGIN = 0.06  # of the picture, on each side
-KEY_LIGHT = (-0.22, 1.0, 0.5)  # to the camera's right, up, and level toward the camera
+KEY_LIGHT = (-0.15, 1.0, 0.42)  # to the camera's right, up, and level toward the camera
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ def onto_floor(points: Floats, light: Floats) -> Floats:
 
 
 def aim(points: Floats, yaw: float, size: tuple[int, int]) -> Camera:
-    """Frames these points [k, 3] of the stage, and the floor under them."""
+    """Frames these points [k, 3] of the stage, and their shadow."""
     back, up = np.array([np.sin(yaw), 0, np.cos(yaw)]), np.array([0.0, 1, 0])
     right = np.cross(up, back)
     ahead = -(np.cos(PITCH) * back + np.sin(PITCH) * up)
@@ -50,7 +50,7 @@ def aim(points: Floats, yaw: float, size: tuple[int, int]) -> Camera:
     )
     low, high = points.min(axis=0), points.max(axis=0)
     eye = (low + high) / 2 - ahead * DISTANCE * max(1.0, float(np.linalg.norm(high - low)))
-    seen = Camera(eye, axes, 1.0, np.zeros(2), size, light).project(np.r_[points, points * [1, 0, 1]])
+    seen = Camera(eye, axes, 1.0, np.zeros(2), size, light).project(np.r_[points, onto_floor(points, light)])
     low, high = seen.min(axis=0), seen.max(axis=0)
     focal = float(((1 - 2 * MARGIN) * np.array(size) / (high - low + 1e-9)).min())
     return Camera(eye, axes, focal, np.array(size) / 2 - focal * (low + high) / 2, size, light)

@@ -1,6 +1,5 @@
 """The numbers behind the page's charts."""
 
-import base64
 from typing import Any
 
 import numpy as np
@@ -10,14 +9,11 @@ from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.morph import Timeline
 from tasks.model.motion import Motion
 from tasks.report.canvas import as_png
+from tasks.report.page import data_address
 from tasks.report.sampling import even_frames
 from tasks.report.warp_plot import axis_ticks, cost_picture, curve, extents, ticks
 
 CURVE_FRAMES = 600
-
-
-def png_address(png: bytes) -> str:
-    return "data:image/png;base64," + base64.b64encode(png).decode()
 
 
 def listed(values: Floats) -> list:
@@ -34,7 +30,7 @@ def chart_data(timeline: Timeline, motion: Motion, frames: Ints) -> dict[str, An
     apart = np.abs((times[:, None] - line + periods / 2) % periods - periods / 2).sum(axis=2)
     return {
         "warp": {
-            "picture": png_address(as_png(Image.fromarray(colors))),
+            "picture": data_address("image/png", as_png(Image.fromarray(colors))),
             "scale": listed(np.array(scale)),
             "limits": listed(limits),
             "ticks": axis_ticks(warp),

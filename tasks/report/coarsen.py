@@ -11,6 +11,7 @@ from tasks.model.report import DisplayMesh
 
 def coarsen(shapes: list[Floats], faces: Ints, most: int) -> DisplayMesh:
     """At most `most` vertices. Only neighbours along the surface merge, and only if close in every shape."""
+    faces = _welded(np.hstack(shapes), faces)
     used = np.bincount(faces.ravel(), minlength=len(shapes[0])) > 0
     if used.sum() <= most:
         return DisplayMesh(np.flatnonzero(used), (np.cumsum(used) - 1)[faces], False)
@@ -36,8 +37,19 @@ def coarsen(shapes: list[Floats], faces: Ints, most: int) -> DisplayMesh:
     return DisplayMesh(middle[alive], (np.cumsum(alive) - 1)[coarse], True)
 
 
+def _welded(points: Floats, faces: Ints) -> Ints:
+    """Seams would show in the shading, and open as the mesh gets coarser."""
+    used = np.flatnonzero(np.bincount(faces.ravel()))
+    keys = (points[used] * np.random.default_rng(0).random(points.shape[1])).sum(axis=1)
+    _, first, group = np.unique(keys, return_index=True, return_inverse=True)
+    same = (points[used] == points[used[first[group]]]).all(axis=1)
+    number = np.arange(len(points))
+    number[used[same]] = used[first[group[same]]]
+    return number[faces]
+
+
 def _some_triangles(faces: Ints, most: int) -> tuple[Ints, Ints]:
-    kept, numbers = np.unique(faces[:: faces.size // most + 1], return_inverse=True)
+    kept, numbers = np.unique(faces[:: len(faces) // (most // 3) + 1], return_inverse=True)
     return kept, numbers.reshape(-1, 3)
 
 

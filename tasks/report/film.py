@@ -51,7 +51,7 @@ class Footage:
         step = int(np.ceil(self.morph.timeline.fps * 2 * GIF_TICK / 1000))
         frames = step * excerpts((len(self.morph.sequence.vertices) - 1) // step + 1, PREVIEW_FRAMES)
         film = Film(self, frames, PREVIEW_VERTICES)
-        return Pictures(film.gif(), film.strip(STRIP_FRAMES, STRIP_HEIGHT))
+        return Pictures(film.gif(), film.strip(STRIP_FRAMES, STRIP_HEIGHT), len(frames))
 
     def thumbnail(self) -> bytes:
         frames = even_frames(len(self.morph.sequence.vertices), 3)
@@ -111,7 +111,7 @@ class Film:
         which, timeline = even_frames(len(self.frames), count), self._morph.timeline
         seen = aim(self._extent, self._view.yaw, (1, 1)).project(self._extent)
         across, down = np.ptp(seen, axis=0) + 1e-9
-        width = int(height * np.clip(across / down, 0.7, 1.8))
+        width = int(height * np.clip(across / down, 1.1, 1.8))
         canvas = Canvas(width * len(which), height + height // 7)
         for place, picture in enumerate(self.shots((width, height), Shot.rgb, which)):
             frame = self.frames[which[place]]

@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from tasks.model.report import Invocation, Scene
+from tasks.model.report import Invocation, Pictures, Scene
 from tasks.report.findings import SURE
 from tasks.report.glossary import MAP_TERMS, MOTION_TERMS, quality_rows
 from tasks.report.summary import command_line
@@ -15,11 +15,11 @@ SOURCES = Path(__file__).with_name("web")
 MARKER_FILE = "markers.csv"
 
 
-def _address(kind: str, content: bytes) -> str:
+def data_address(kind: str, content: bytes) -> str:
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
-def render_page(invocation: Invocation, summary: dict[str, Any], scene: Scene, strip: bytes) -> str:
+def render_page(invocation: Invocation, summary: dict[str, Any], scene: Scene, pictures: Pictures) -> str:
     modules = {path.stem: path for path in sorted(SOURCES.glob("*.js"))} | {
         "three": SOURCES / "three/three.min.js"
     }
@@ -39,8 +39,9 @@ def render_page(invocation: Invocation, summary: dict[str, Any], scene: Scene, s
         },
         marker_file=MARKER_FILE,
         rerun=f"{command_line(invocation, without=('dataset.markers',))} dataset.markers={MARKER_FILE}",
-        strip=_address("image/png", strip),
+        strip=data_address("image/png", pictures.strip),
+        previewed=pictures.frames,
         scene=scene,
         arrays=base64.b64encode(scene.arrays).decode(),
-        imports={name: _address("text/javascript", path.read_bytes()) for name, path in modules.items()},
+        imports={name: data_address("text/javascript", path.read_bytes()) for name, path in modules.items()},
     )

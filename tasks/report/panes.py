@@ -69,8 +69,12 @@ class Show:
 
     def panes(self) -> dict[str, Pane]:
         source, target = (
-            coarsen([self.rest(side)], self.proxies[side].outward(self.sequences[side].faces), MOST_VERTICES)
-            for side in (0, 1)
+            coarsen(
+                [clip.vertices[0], clip.vertices[len(clip.vertices) // 2]],
+                proxy.outward(clip.faces),
+                MOST_VERTICES,
+            )
+            for clip, proxy in zip(self.sequences, self.proxies, strict=True)
         )
         home = self.surface_map.on_source.interpolate(self.sequences[0].faces, self.rest(0))
         heat, target_heat, found = map_layers(self.sequences, self.surface_map, target.kept)

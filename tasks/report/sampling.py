@@ -40,7 +40,7 @@ def even_frames(count: int, most: int) -> Ints:
 
 def excerpts(count: int, most: int) -> Ints:
     """At most `most` frames to play. Long steps would strobe a gait, so a long clip is cut to a few runs."""
-    if count <= 2 * most:
-        return np.arange(0, count, 1 if count <= most else 2)
+    if count < 2 * most:
+        return np.append(np.arange(0, count - 1, 1 if count <= most else 2), count - 1)
     length = most // EXCERPTS
     return (even_frames(count - length + 1, EXCERPTS)[:, None] + np.arange(length)).ravel()

@@ -115,7 +115,7 @@ def write_report(
         from tasks.report.page import render_page
 
         paths += [folder / PAGE, folder / PREVIEW, folder / STRIP]
-        write_text(folder / PAGE, render_page(invocation, summary, scene, pictures.strip))
+        write_text(folder / PAGE, render_page(invocation, summary, scene, pictures))
         write_bytes(folder / PREVIEW, pictures.preview)
         write_bytes(folder / STRIP, pictures.strip)
     write_text(folder / SUMMARY, json.dumps(summary, indent=1) + "\n")

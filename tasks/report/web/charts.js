@@ -2,6 +2,7 @@
 
 const TIME_MARGINS = { left: 96, right: 8, top: 6, bottom: 36 };
 const FOOT_ROW = 22;
+const NARROWEST = 120; // less leaves no room between the margins
 
 function add(svg, tag, attributes, text = "") {
   const element = svg.appendChild(document.createElementNS(svg.namespaceURI, tag));
@@ -98,7 +99,8 @@ export function drawCharts({ charts, frames, scales }, seek) {
   };
   let width;
   new ResizeObserver(() => {
-    if (width === (width = warp.clientWidth)) return;
+    if (warp.clientWidth === width || warp.clientWidth < NARROWEST) return;
+    width = warp.clientWidth;
     const rows = FOOT_ROW * charts.feet.length + TIME_MARGINS.top + TIME_MARGINS.bottom;
     marks = [
       drawWarp(warp, charts),

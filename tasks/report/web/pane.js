@@ -26,6 +26,7 @@ export class Pane {
   }
 
   show(state) {
+    this.state = state;
     const { position, normal, color } = this.body.geometry.attributes;
     const { frame, shape, surface } = state;
     const own = this.run.shape[frame];

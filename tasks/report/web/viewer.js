@@ -53,14 +53,14 @@ export class Viewer {
     const { renderer, state } = this;
     const whole = this.element.getBoundingClientRect();
     const ratio = Math.min(devicePixelRatio, 2);
-    if (this.size !== (this.size = `${whole.width} ${whole.height} ${ratio}`)) {
-      renderer.setDrawingBufferSize(whole.width, whole.height, ratio);
-    }
+    const size = [whole.width, whole.height, ratio];
+    if (String(size) !== String(this.size)) renderer.setDrawingBufferSize(...size);
+    this.size = size;
     renderer.setScissorTest(false);
     renderer.clear();
     renderer.setScissorTest(true);
     for (const pane of Object.values(this.panes)) {
-      if (pane.state !== state) pane.show((pane.state = state));
+      if (pane.state !== state) pane.show(state);
       const box = pane.element.getBoundingClientRect();
       if (!box.width) continue;
       const port = [box.left - whole.left, whole.bottom - box.bottom, box.width, box.height];

@@ -1,0 +1,47 @@
+from types import SimpleNamespace
+
+import pytest
+
+from flows import morph as flow
+from flows.compose import compose
+from flows.morph_command import COMMAND
+from tasks.load.dataset import input_files
+from tasks.report import task as report
+from tests.report.runs import HOSTILE, save, small_pair
+
+
+@pytest.fixture(scope="session")
+def deliver(tmp_path_factory):
+    """The real wiring on two sequences, outside Prefect. Also returns what the report's tasks were given."""
+
+    def run(source, target, *overrides, names=("a", "b"), markers=None):
+        folder = tmp_path_factory.mktemp("run")
+        words = ["dataset=custom", "output.formats=[npz]", *overrides]
+        for side, name, sequence in zip(("source", "target"), names, (source, target), strict=True):
+            words.append(f"dataset.{side}={save(folder / f'{name}.npz', sequence)}")
+        if markers:
+            (folder / "given.csv").write_text(markers)
+            words.append(f"dataset.markers={folder / 'given.csv'}")
+        settings, given = compose(COMMAND, words), {}
+        submit = type(report.build_scene).submit
+
+        def recording(task, *args):
+            given[task.definition.function.__name__] = args
+            return submit(task, *args)
+
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(type(report.build_scene), "submit", recording)
+            result = flow._wire(settings, folder / "out", input_files(settings.dataset))
+        return SimpleNamespace(result=result, folder=result.folder, given=given)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def pair():
+    return small_pair()
+
+
+@pytest.fixture(scope="session")
+def run(deliver, pair):
+    return deliver(*pair, "schedule.frames=9", names=HOSTILE)

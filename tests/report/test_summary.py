@@ -1,0 +1,59 @@
+import json
+import shlex
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tasks.model.report import Invocation
+from tasks.report import task as report
+from tasks.report.glossary import TERMS, quality_rows
+from tasks.report.summary import command_line
+from tasks.runtime.futures import resolve
+
+
+def test_report_json_describes_the_run(run):
+    summary = json.loads((run.folder / report.SUMMARY).read_text(), parse_constant=pytest.fail)
+    assert summary == run.result.report
+    assert (summary["format"], summary["version"], summary["morph"]["frames"]) == ("meshmorph-report", 1, 9)
+    skeleton = run.result.rigs[0].outline.skeleton
+    assert [row["name"] for row in summary["segments"]] == list(skeleton.names[: skeleton.bones])
+    plain = {(row["class"], row["method"]) for row in summary["segments"] if not row["exception"]}
+    assert plain == {(1, "quad_domain"), (2, "template_fit")}
+    assert 0.5 <= summary["pairing"]["confidence"] <= 1 and summary["pairing"]["runner_up"]
+    assert summary["quality"]["cage_error"] == max(cage["error"] for cage in summary["cages"].values())
+    assert summary["quality"]["source_end_error"] < 0.01
+    assert set(summary["quality"]) == set(TERMS) | {term.baseline for term in TERMS.values() if term.baseline}
+
+
+def test_trouble_is_named_with_a_remedy(run, tmp_path):
+    sequences, rigs, verdict, segments, surface_map, fit, morph, motion = resolve(
+        run.given["gather_findings"]
+    )
+    verdict = replace(verdict, confidence=0.55, runner_up="head to the target's tail", unpaired=(0, 2))
+    segments = (replace(segments[0], exception="It has a handle."),)
+    findings = report.assess(
+        sequences, rigs, verdict, segments, surface_map, fit | {"flipped": 9}, morph, motion
+    )
+    written = report.write_report(tmp_path, Invocation(("a", "b"), ()), findings, [["Twice."], ["Twice."]])
+
+    assert written.paths == tuple(tmp_path.iterdir()) == (tmp_path / "report.json",)
+    warnings = written.summary["warnings"]
+    for words in ("55% sure", "target's tail", "target has 2 limbs", "Flipped: 9.00"):
+        assert [bool(warning["remedy"]) for warning in warnings if words in warning["text"]] == [True]
+    for words in ("root: It has a handle.", "Twice."):
+        assert [warning["remedy"] for warning in warnings if words in warning["text"]] == [""]
+
+
+def test_feet_are_judged_against_the_inputs():
+    verdicts = [
+        quality_rows({"foot_sliding": 5, "input_foot_sliding": own})[0]["verdict"] for own in (1, 4.8)
+    ]
+    assert verdicts == ["high", "good"]
+
+
+@given(st.text(min_size=1))
+def test_the_command_survives_a_shell_and_spares_the_old_folder(path):
+    invocation = Invocation(("a", "b"), (f"dataset.source={path}", "output.dir=old", "output.formats=[npz]"))
+    assert shlex.split(command_line(invocation))[3:] == [f"dataset.source={path}", "output.formats=[npz]"]
