@@ -106,9 +106,16 @@ class Film:
         next(pictures).save(file, "GIF", append_images=pictures, duration=durations, loop=0, optimize=False)
         return file.getvalue()
 
+    def _milestones(self, count: int) -> Ints:
+        """Even steps of the weights' change, or of time where they are fixed."""
+        timeline, places = self._morph.timeline, np.arange(len(self.frames))
+        weights = np.c_[timeline.shape_weight, timeline.motion_weight][self.frames]
+        done = np.r_[0, np.cumsum(abs(np.diff(weights, axis=0)).sum(axis=1) + 1e-6)]
+        return np.unique(np.interp(np.linspace(0, done[-1], count), done, places).round().astype(int))
+
     def strip(self, count: int, height: int) -> bytes:
         """A PNG of a few frames in a row, each with its weights."""
-        which, timeline = even_frames(len(self.frames), count), self._morph.timeline
+        which, timeline = self._milestones(count), self._morph.timeline
         seen = aim(self._extent, self._view.yaw, (1, 1)).project(self._extent)
         across, down = np.ptp(seen, axis=0) + 1e-9
         width = int(height * np.clip(across / down, 1.1, 1.8))

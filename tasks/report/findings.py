@@ -75,7 +75,8 @@ def _high_figures(quality: Mapping[str, float]) -> Iterator[Advice]:
         term = TERMS[row["key"]]
         if row["verdict"] == "high":
             bound = amount(term.bound(quality) or 0)
-            yield Advice(f"{term.title}: {row['value']} ({term.unit}) is above {bound}.", term.remedy)
+            figure = f"{row['value']} {term.unit}".replace(" %", "%")
+            yield Advice(f"{term.title} is high: {figure}, where the limit is {bound}.", term.remedy)
 
 
 def _exceptions(segments: tuple[SegmentResult, ...]) -> Iterator[Advice]:

@@ -46,9 +46,11 @@ MAP_TERMS = {
         0.1,
         "Check the source for loose or stray triangles.",
     ),
-    "flipped": Term("Flipped", AREA, "Triangles that face against the target's surface.", 2.0, CHECK_PAIRING),
+    "flipped": Term(
+        "Flipped area", AREA, "Triangles that face against the target's surface.", 2.0, CHECK_PAIRING
+    ),
     "vanished": Term(
-        "Vanished", AREA, "Triangles with no area on one side, as where a loose part has no partner."
+        "Vanished area", AREA, "Triangles with no area on one side, as where a loose part has no partner."
     ),
     "anisotropy_median": Term(
         "Typical distortion",
@@ -68,7 +70,7 @@ MAP_TERMS = {
 }
 MOTION_TERMS = {
     "collapsed": Term(
-        "Collapsed",
+        "Collapsed area",
         AREA,
         "Surface that shrinks to under half of what it is in either input, in the worst frame.",
         2.0,
@@ -99,7 +101,7 @@ MOTION_TERMS = {
         "input_foot_sliding",
     ),
     "ground_penetration": Term(
-        "Below ground",
+        "Ground penetration",
         HEIGHT,
         "The deepest that the body sinks into the ground.",
         1.0,

@@ -40,7 +40,7 @@ def test_trouble_is_named_with_a_remedy(run, tmp_path):
 
     assert written.paths == tuple(tmp_path.iterdir()) == (tmp_path / "report.json",)
     warnings = written.summary["warnings"]
-    for words in ("55% sure", "target's tail", "target has 2 limbs", "Flipped: 9.00"):
+    for words in ("55% sure", "target's tail", "target has 2 limbs", "Flipped area is high: 9.00%"):
         assert [bool(warning["remedy"]) for warning in warnings if words in warning["text"]] == [True]
     for words in ("root: It has a handle.", "Twice."):
         assert [warning["remedy"] for warning in warnings if words in warning["text"]] == [""]
