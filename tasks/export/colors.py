@@ -26,6 +26,10 @@ def dress(
     """
     look, fade = carry_source(surface_map, source), None
     weight = morph.timeline.shape_weight
+    if colors is Colors.target:
+        from tasks.export.target_look import carry_target  # it loads numba
+
+        look = carry_target(surface_map, target)
     if colors is Colors.fade and target.appearance and target.appearance.has_color and weight.any():
         start = corner_colors(look, len(surface_map.faces))
         end = colors_at(target.appearance, surface_map.on_target)

@@ -37,16 +37,19 @@ def write_glb(path: Path, clip: Clip) -> list[str]:
         attributes["TEXCOORD_0"] = glb.accessor(uvs.astype(np.float32))
     colors = None if look.colors is None else look.colors.reshape(-1, 3)[corner].clip(0, 1).astype(np.float32)
     if colors is not None:
-        attributes["COLOR_0"] = glb.accessor(colors)
+        attributes["COLOR_0"] = glb.accessor(_rgba(colors, 1))
 
     motion = morph_targets(vertices, normals_of)
     weights, targets = motion.weights, _motion_targets(glb, motion, base, origin)
     names = [f"{'shared' if motion.shared else 'frame'}_{k + 1:04d}" for k in range(len(targets))]
     if clip.fade and colors is not None:
         end, zero = clip.fade.colors[origin], glb.accessor(np.zeros_like(base), bounds=True)
-        attributes["COLOR_1"] = glb.accessor(end)  # for importers that drop the colours of morph targets
-        targets = [target | {"COLOR_0": zero} for target in targets]
-        targets.append({"POSITION": zero, "NORMAL": zero, "COLOR_0": glb.accessor(end - colors)})
+        attributes["COLOR_1"] = glb.accessor(
+            _rgba(end, 1)
+        )  # for importers that drop the colours of morph targets
+        no_change = glb.accessor(np.zeros((len(base), 4), np.float32))
+        targets = [target | {"COLOR_0": no_change} for target in targets]
+        targets.append({"POSITION": zero, "NORMAL": zero, "COLOR_0": glb.accessor(_rgba(end - colors, 0))})
         weights = np.column_stack([weights, clip.fade.weight.astype(np.float32)])
         names.append(FADE_TARGET)
 
@@ -62,6 +65,11 @@ def write_glb(path: Path, clip: Clip) -> list[str]:
     glb.document["scene"] = glb.add("scenes", {"nodes": [node]})
     glb.write(path)
     return _notes(path, motion)
+
+
+def _rgba(colors: Floats, alpha: float) -> Floats:
+    """Some releases of three.js cannot morph colours that have no alpha."""
+    return np.pad(colors, [(0, 0), (0, 1)], constant_values=alpha)
 
 
 def _motion_targets(glb: Glb, motion: MorphTargets, base: Floats, origin: Ints) -> list[dict[str, int]]:

@@ -5,6 +5,7 @@ Every file that we write carries SIGNATURE in its format's comment field, or lie
 
 import os
 from collections.abc import Iterable
+from importlib.util import find_spec
 from pathlib import Path
 
 from tasks.model.errors import OutputError
@@ -21,7 +22,7 @@ def is_ours(path: Path) -> bool:
         return False
     if kind in (".pc2", ".mdd"):  # no room for a comment, so their mesh names them
         return _holds(path.with_suffix(".obj"), cache_comment(path))
-    if kind in (".usd", ".usdc"):
+    if kind in (".usd", ".usdc") and find_spec("pxr"):
         from tasks.export.usd import usd_comment
 
         return usd_comment(path) == SIGNATURE

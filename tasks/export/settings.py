@@ -20,6 +20,7 @@ class Format(Enum):
 class Colors(Enum):
     fade = "fade"  # from the source's colours to the target's, with the shape weight
     source = "source"  # the source's materials and textures throughout
+    target = "target"  # the target's, with the target's UVs
 
 
 @dataclass
@@ -28,7 +29,7 @@ class OutputSettings:
     formats: list[Format] = field(default_factory=lambda: [Format.npz, Format.glb])  # a list, as [npz,usd]
     report: bool = True  # false skips report.html and preview.gif
     extras: bool = False  # also the compatible pair, the skeleton and the cages
-    colors: Colors = Colors.fade  # fade to the target's colours, or keep the source's textures
+    colors: Colors = Colors.fade  # fade to the target's colours, or keep one side's textures
 
     def __post_init__(self) -> None:
         require(self.dir != "", "output.dir is empty. Name a folder, or leave the key out for a new one.")

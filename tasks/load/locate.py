@@ -13,6 +13,7 @@ CACHE_SUFFIXES = (".pc2", ".mdd")
 GLTF_SUFFIXES = (".glb", ".gltf")
 USD_SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
 READABLE = (".npz", *GLTF_SUFFIXES, *FRAME_SUFFIXES, *CACHE_SUFFIXES, *USD_SUFFIXES)
+NUMBER = re.compile(r"(?:(?<=[._/])-)?[0-9]+")  # in walk-1 the dash is no sign, but in walk_-1 it is
 BLENDER_IMPORTERS = {".fbx": "FBX (.fbx)", ".abc": "Alembic (.abc)"}
 
 
@@ -39,9 +40,9 @@ def locate(given: str | Path) -> tuple[list[Path], list[str]]:
     if not candidates and not path.is_dir():
         raise _missing(path)
     caches, frames = visible_files(candidates, CACHE_SUFFIXES), visible_files(candidates, FRAME_SUFFIXES)
-    if frames and (not caches or _is_numbered_series(frames)):
+    if len(frames) > 1 and (not caches or _is_numbered_series(frames)):
         return _frames_in_order(path, frames)
-    others = caches or visible_files(candidates, (*READABLE, *BLENDER_IMPORTERS))
+    others = caches or visible_files(candidates, READABLE) or visible_files(candidates, (*BLENDER_IMPORTERS,))
     if len(others) == 1:
         return others, []
     if others:
@@ -50,11 +51,14 @@ def locate(given: str | Path) -> tuple[list[Path], list[str]]:
 
 
 def _matches(pattern: Path) -> list[Path]:
-    """Folders that exist are taken literally, so that "take [2]/*.obj" works."""
+    """Folders that exist are taken literally, so that "take [2]/*.obj" works. Case is ignored."""
     root = next((folder for folder in pattern.parents if folder.is_dir()), Path())
     rest = str(pattern.relative_to(root))
+    if not re.search(r"[*?[]", rest):
+        return []
     for attempt in (rest.replace("[", "[[]"), rest):
-        if found := glob.glob(attempt, root_dir=root, recursive=True):  # noqa: PTH207 - skips hidden folders
+        any_case = re.sub(r"(\[[^]]+\])|[a-zA-Z]", lambda m: m[1] or f"[{m[0]}{m[0].swapcase()}]", attempt)
+        if found := glob.glob(any_case, root_dir=root, recursive=True):  # noqa: PTH207 - skips hidden folders
             return [root / name for name in found]
     return []
 
@@ -72,7 +76,7 @@ def _missing(path: Path) -> Exception:
 
 
 def _numbers(path: Path) -> tuple[int, ...]:
-    return tuple(map(int, re.findall("[0-9]+", f"{path.parent.name}/{path.stem}")))
+    return tuple(map(int, NUMBER.findall(f"{path.parent.name}/{path.stem}")))
 
 
 def _series(frames: list[Path]) -> list[list[Path]]:
@@ -80,7 +84,7 @@ def _series(frames: list[Path]) -> list[list[Path]]:
     groups = defaultdict(list)
     for path in frames:
         if _numbers(path):
-            groups[re.split("[0-9]", path.stem)[0].casefold(), len(_numbers(path)), suffix(path)].append(path)
+            groups[NUMBER.split(path.stem)[0].casefold(), len(_numbers(path)), suffix(path)].append(path)
     return [group for group in groups.values() if len({_numbers(path) for path in group}) > 1]
 
 

@@ -33,17 +33,19 @@ class ObjFile(MeshFile):
             self.text = re.sub(r"(?m)^(?:[ \t]*[vf].*\\\n)(?:.*\\\n)*.*", _join_lines, self.text)
         self.vertex_lines = self._lines("v")
         self.vertices = self._table("v", self.vertex_lines, 3)
-        self.face_text = "\n".join(self._lines("f"))
-        if "#" in self.face_text:
-            self.face_text = re.sub("#.*", "", self.face_text)
-        # The meaning of a negative index depends on where its line stands.
-        self.face_data = (
-            self.polygons()[1].tobytes() + self.face_text.encode() if self._relative else self.face_text
-        )
+        self.face_data = self._face_data()
 
-    @property
-    def _relative(self) -> bool:
-        return "-" in self.face_text
+    def _face_data(self) -> object:
+        first = _statement("f").search(self.text)
+        rest = self.text[first.start() :] if first else ""
+        if "-" not in rest and "\nv" not in rest:  # the usual layout, with the faces last
+            return rest
+        # The meaning of a negative index depends on where its line stands.
+        return self.face_text, self.polygons()[1].tobytes() if "-" in self.face_text else b""
+
+    @cached_property
+    def face_text(self) -> str:
+        return re.sub("#.*", "", "\n".join(self._lines("f")))
 
     def _lines(self, keyword: str) -> list[str]:
         return _statement(keyword).findall(self.text)
@@ -69,7 +71,7 @@ class ObjFile(MeshFile):
             line = self._line_name("f", text.count("\n", 0, valid.end()))
             word = text[valid.end() : valid.end() + 30].partition("\n")[0]
             raise bad_file(self.path, f"{line} is a damaged face: {word!r} is not a list of indices")
-        text = re.sub(r"/(?![-+0-9])", "/0", text)
+        text = re.sub(r"/(?![-+0-9])", "/0", text.replace("//", "/0/"))
         raw, starts, counts = tokens_by_line(text)
         fields = 1 + np.diff(np.searchsorted(np.flatnonzero(raw == ord("/")), np.append(starts, len(raw))))
         numbers = np.fromstring(text.replace("/", " "), np.int64, sep=" ")

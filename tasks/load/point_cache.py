@@ -10,7 +10,7 @@ from tasks.load.checks import bad_file, check_finite, check_size, cut_off
 from tasks.load.frames import read_frames
 from tasks.load.keyframes import tidy_rate
 from tasks.load.locate import FRAME_SUFFIXES, suffix, visible_files
-from tasks.model.arrays import Floats, Ints
+from tasks.model.arrays import Floats
 from tasks.model.sequence import DEFAULT_FPS, MeshSequence
 
 PC2_HEADER = struct.Struct("<12siiffi")
@@ -45,24 +45,33 @@ def read_point_cache(path: Path) -> MeshSequence:
         raise bad_file(
             path, f"it has {count:,} points, but {mesh_path.name} has {mesh_count:,} vertices", remedy
         )
-    compared = np.unique(np.linspace(0, len(vertices) - 1, FRAMES_COMPARED).astype(int))
-    rest = _edge_lengths(mesh.vertices[0], mesh.faces)
-    if all(_torn_share(rest, _edge_lengths(vertices[k], mesh.faces)) > MOST_TORN_EDGES for k in compared):
+    if _is_torn(mesh, vertices) or _is_shuffled(mesh.vertices[0], vertices[0]):
         cause = f"{mesh_path.name} has as many vertices but in another order, so the cache tears it apart"
         raise bad_file(path, cause, remedy)
     return replace(mesh, vertices=vertices, fps=fps, notes=(*mesh.notes, *notes))
 
 
-def _edge_lengths(points: Floats, faces: Ints) -> Floats:
-    """In units of the points' own spread, as the two files may differ in units and axes."""
-    points = points.astype(float)
-    spread = np.sqrt(points.var(axis=0).sum()) or 1.0
-    return np.linalg.norm(points[faces] - points[np.roll(faces, 1, axis=1)], axis=2) / spread
+def _normalized(points: Floats) -> Floats:
+    """The two files may differ in place and units."""
+    centred = points - points.mean(axis=0, dtype=float)
+    return centred / (np.sqrt(centred.var(axis=0).sum()) or 1.0)
 
 
-def _torn_share(rest: Floats, posed: Floats) -> float:
-    # Tiny edges, as between closed lips, stretch a lot in honest poses.
-    return float(np.mean(posed > TORN_STRETCH * np.maximum(rest, np.median(rest))))
+def _is_torn(mesh: MeshSequence, vertices: Floats) -> bool:
+    def edge_lengths(points: Floats) -> Floats:
+        corners = _normalized(points)[mesh.faces]
+        return np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2)
+
+    rest = edge_lengths(mesh.vertices[0])
+    longest = TORN_STRETCH * np.maximum(rest, np.median(rest))  # tiny edges, as at lips, do stretch
+    compared = np.unique(np.linspace(0, len(vertices) - 1, FRAMES_COMPARED).astype(int))
+    return all(np.mean(edge_lengths(vertices[k]) > longest) > MOST_TORN_EDGES for k in compared)
+
+
+def _is_shuffled(rest: Floats, first: Floats) -> bool:
+    """The same points under other numbers. This catches coarse meshes, whose edges cannot stretch far."""
+    one, other = (np.linalg.norm(_normalized(points), axis=1) for points in (rest, first))
+    return bool(np.abs(np.sort(one) - np.sort(other)).max() < 2e-4 and np.abs(one - other).max() > 0.1)
 
 
 def _read_pc2(path: Path, notes: list[str]) -> tuple[Floats, float]:

@@ -116,7 +116,7 @@ def _times(path: Path, stage: Any, notes: list[str]) -> tuple[list[float], float
     keys: set[float] = set()
     for prim in stage.Traverse():
         is_skeletal = prim.IsA(UsdSkel.Animation)
-        if is_skeletal or prim.IsA(UsdGeom.Mesh) or prim.IsA(UsdGeom.Xform) or prim.IsA(UsdGeom.Boundable):
+        if is_skeletal or prim.IsA(UsdGeom.Xform) or prim.IsA(UsdGeom.Boundable):
             for attribute in prim.GetAuthoredAttributes():
                 name = attribute.GetName()
                 if is_skeletal or name == "points" or name.startswith("xformOp:"):

@@ -39,6 +39,12 @@ def test_the_texture_stays_where_nothing_fades(target, weight, colors):
     assert clip.fade is None and clip.look.colors is None and clip.look.materials[0].texture
 
 
+def test_the_targets_texture_keeps_its_seams():
+    look = dress(*morph_between(painted(torus(), Material(BLUE)), textured(torus())), Colors.target).look
+    assert look.materials[0].texture
+    np.testing.assert_allclose(look.uvs[:, 0], torus().appearance.uvs.reshape(-1, 2), atol=1e-5)
+
+
 def test_a_fixed_weight_mixes_once():
     clip = dress(*morph_between(torus(), painted(torus(), Material(BLUE)), weight=0.5), Colors.fade)
     assert clip.fade is None

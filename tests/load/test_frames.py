@@ -47,6 +47,15 @@ def test_awkward_characters_in_folders_and_globs(tmp_path, given):
     assert shifts(folder / given) == [0, 1]
 
 
+def test_globs_ignore_case_and_frames_may_be_negative(tmp_path):
+    assert shifts(write_frames(tmp_path, ["f_-2.obj", "F_-1.OBJ", "f_0.Obj"]) / "f_*.obj") == [0, 1, 2]
+
+
+def test_a_folder_of_different_inputs_is_ambiguous(tmp_path):
+    save(write_frames(tmp_path, ["floor.obj"]) / "horse.glb", "data")
+    assert "floor.obj, horse.glb" in refusal(tmp_path)
+
+
 def test_two_sets_of_frames_need_a_glob(tmp_path):
     write_frames(tmp_path, ["run_1.obj", "run_2.obj", "walk_1.obj", "walk_2.obj"])
     assert "run_*.obj" in refusal(tmp_path)

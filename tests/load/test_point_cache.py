@@ -53,6 +53,11 @@ def test_bad_caches_are_refused(tmp_path, kind):
     assert "cut off" in refusal(save(path, content[:6]))
 
 
+def test_a_coarse_mesh_in_another_order_is_refused(tmp_path):
+    save(tmp_path / "a.obj", obj_text())
+    assert "another order" in refusal(save(tmp_path / "a.pc2", cache_bytes("pc2", PYRAMID[None, ::-1])))
+
+
 def test_a_cache_from_3ds_max(shared_data, tmp_path):
     folder = shared_data / "files" / "max_cache"
     assert read_sequence(folder).vertices.shape == (11, 770, 3)
