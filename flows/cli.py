@@ -6,7 +6,6 @@ import sys
 from typing import NoReturn
 
 from flows import command
-from flows.morph_command import COMMAND
 from tasks.runtime.environment import prepare
 from tasks.runtime.settings import CacheSettings
 
@@ -19,6 +18,11 @@ Other commands, each with its own --help:
   meshmorph cache [clear]             show the size of the cache, or empty it"""
 
 
+def run_command(name: str, arguments: list[str], program: str | None = None) -> NoReturn:
+    prepare()  # before a schema can import numpy
+    command.main(importlib.import_module(_MODULES[name]).COMMAND, arguments, program)
+
+
 def main() -> NoReturn:
     prepare()
     first, *rest = sys.argv[1:] or ["--help"]
@@ -27,9 +31,9 @@ def main() -> NoReturn:
     if first == "cache":
         command.finish(lambda: _cache(rest))
     if first in _MODULES:
-        command.main(importlib.import_module(_MODULES[first]).COMMAND, rest, f"meshmorph {first}")
+        run_command(first, rest, f"meshmorph {first}")
     try:
-        command.main(COMMAND, [first, *rest], "meshmorph")
+        run_command("morph", [first, *rest], "meshmorph")
     finally:
         if {"-h", "--help"} & {first, *rest}:
             print(_OTHER_COMMANDS)

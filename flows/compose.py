@@ -6,6 +6,7 @@ import difflib
 import itertools
 import os
 import re
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import hydra
 from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
@@ -24,6 +26,7 @@ from tasks.model.errors import MeshmorphError, SettingsError
 if TYPE_CHECKING:
     from flows.command import Command
 
+_HYDRA_LOCK = threading.Lock()
 _HYDRA_QUOTED = re.compile(r"""(["']).*\1""")
 
 
@@ -68,11 +71,15 @@ def compose_config(
             literal[key.name] = value
         else:
             _check_name(word, keys, own_options=config_dir is not None)
-            for_hydra.append(word)
+            if key and list[list[float]] in key.types:  # at this depth, OmegaConf refuses 1 for 1.0
+                word = re.sub(r"(?<=[\[,\s])(-?\d+)(?=[\],\s])", r"\1.0", word)
+            # Hydra adds an entry to a dictionary only when told to.
+            opens = any(key.is_dictionary and f"{name}.".startswith(f"{key.name}.") for key in keys.values())
+            for_hydra.append(f"++{word}" if opens else word)
     if config_dir:
         for_hydra.append(f"hydra.searchpath=['file://{config_dir.absolute().as_posix()}']")
     ConfigStore.instance().store(f"{command.name}_schema", _writable(OmegaConf.structured(command.schema)))
-    with _short_errors(), hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+    with _short_errors(), _our_hydra():
         config = hydra.compose(command.name, for_hydra)
         for name, value in literal.items():
             OmegaConf.update(config, name, re.sub(r"(\\*)\$\{", r"\1\1\\${", value))
@@ -129,6 +136,19 @@ def _writable(config: DictConfig) -> DictConfig:
         if isinstance(child, DictConfig) and dataclasses.is_dataclass(OmegaConf.get_type(child)):
             _writable(child)
     return config
+
+
+@contextlib.contextmanager
+def _our_hydra() -> Iterator[None]:
+    """Hydra is one to a process, and the program around us may be a Hydra application itself."""
+    with _HYDRA_LOCK:
+        theirs = GlobalHydra.instance().hydra
+        GlobalHydra.instance().clear()
+        try:
+            with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+                yield
+        finally:
+            GlobalHydra.instance().hydra = theirs
 
 
 @contextlib.contextmanager

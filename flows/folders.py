@@ -7,7 +7,11 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from filelock import FileLock
+
 from tasks.model.errors import OutputError
+from tasks.runtime.digest import text_digest
+from tasks.runtime.environment import home_folder
 
 OUTPUTS = Path("outputs")
 
@@ -18,9 +22,8 @@ def run_folder(given: str | Path | None, label: str) -> Iterator[Path]:
     if given is not None:
         yield Path(given).expanduser()
         return
-    folder = _new_folder(
-        f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{re.sub(r'[^A-Za-z0-9_-]+', '-', label)[:60]}"
-    )
+    plain = re.sub(r"[^\w-]+", "-", label)[:60]
+    folder = _new_folder(f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{plain}")
     try:
         yield folder
     finally:
@@ -46,11 +49,6 @@ def _new_folder(name: str) -> Path:
 @contextlib.contextmanager
 def sole_writer(folder: Path) -> Iterator[None]:
     """Waits for any other run that is writing to the folder, so that their files are not mixed."""
-    from filelock import FileLock
-
-    from tasks.runtime.digest import text_digest
-    from tasks.runtime.environment import home_folder
-
     # A few locks are shared among all folders, so that none need be left in them, nor pile up here.
     with FileLock(home_folder() / "locks" / text_digest(str(folder.resolve()))[:2]):
         yield

@@ -1,10 +1,11 @@
 """The whole method as one flow: `python -m flows.morph`, or `morph(...)` from Python."""
 
 if __name__ == "__main__":  # before the slow imports, so that the Prefect server can start beside them
-    from flows.command import main
-    from flows.morph_command import COMMAND
+    import sys
 
-    main(COMMAND)
+    from flows.cli import run_command
+
+    run_command("morph", sys.argv[1:])
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -49,13 +50,14 @@ def morph(
 
 def run_morph(settings: MorphSettings) -> MorphResult:
     files = input_files(settings.dataset)
-    name = "-to-".join(names_of(settings.dataset))
+    labelled = any(word.startswith("dataset.name=") for word in settings.overrides)
+    name = settings.dataset.name if labelled else "-to-".join(names_of(settings.dataset))
     with run_folder(settings.output.dir, name) as folder:
         check_folder(folder, settings.output, files)
-        return run_flow(COMMAND.name, lambda _: _wire(settings, folder, files), settings, name, artifacts_of)
+        return run_flow(COMMAND.name, lambda _: wire(settings, folder, files), settings, name, artifacts_of)
 
 
-def _wire(settings: MorphSettings, folder: Path, files: list[Path]) -> MorphResult:
+def wire(settings: MorphSettings, folder: Path, files: list[Path]) -> MorphResult:
     """The patent's steps, by its numbers. Each line submits tasks, which start when their inputs exist."""
     inputs = pair_inputs(settings.dataset, *gather(submit_loads(settings.dataset)))
     source, target = inputs.source, inputs.target

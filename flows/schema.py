@@ -24,6 +24,10 @@ class Key:
         return set(members) if type(None) in members else {self.annotation}
 
     @property
+    def is_dictionary(self) -> bool:
+        return any(typing.get_origin(kind) is dict for kind in self.types)
+
+    @property
     def is_text(self) -> bool:
         return self.types <= {str, Path, type(None)}
 

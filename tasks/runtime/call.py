@@ -12,6 +12,7 @@ from tasks.runtime.digest import Digests, text_digest
 class Definition:
     function: Callable[..., Any]
     signature: inspect.Signature
+    module: str  # where it was made a task, which need not be where the function is
     step: str
     code: str  # digest of the source that the result depends on
     cache: bool

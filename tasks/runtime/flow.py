@@ -10,10 +10,11 @@ from typing import Any, TypeVar
 
 from tasks.model.errors import InputError
 from tasks.runtime.artifacts import Artifact, Table
-from tasks.runtime.environment import quieten_prefect
+from tasks.runtime.environment import kernel_folder, quieten_prefect
 from tasks.runtime.run import Orchestrator, Run
 from tasks.runtime.server import OwnServer, close_own_server, own_server, running_ui, start_if_needed
 from tasks.runtime.store import Store
+from tasks.runtime.tally import current_watcher
 from tasks.runtime.workers import open_workers
 
 R = TypeVar("R")
@@ -33,6 +34,10 @@ def run_flow(
     """
     start_if_needed()
     quieten_prefect()
+    if not any(kernel_folder().glob("*/*.nbi")):
+        current_watcher().note(
+            "The first run compiles its loops and sets up Prefect. Later ones are much quicker."
+        )
     plain = json.loads(json.dumps(dataclasses.asdict(settings), default=_as_text))
     store = Store(settings.cache.folder())
     with open_workers(settings.runner, store) as workers:
@@ -62,9 +67,9 @@ def run_flow(
 @contextlib.contextmanager
 def _connection(wiring: Future) -> Iterator[OwnServer | None]:
     """To the configured server, or that of `meshmorph ui`, or else our own, which is yielded."""
-    from tasks.runtime.orchestration import configured_url, connected_to
+    from tasks.runtime.orchestration import configured_url, connected_to, inside_flow
 
-    if configured_url():
+    if inside_flow() or configured_url():
         close_own_server()
         yield None
     elif url := running_ui():

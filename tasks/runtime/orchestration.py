@@ -7,6 +7,7 @@ import datetime
 import functools
 import os
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import httpx
@@ -42,7 +43,7 @@ def configured_url() -> str | None:
         status = httpx.get(f"{url.rstrip('/')}/health", timeout=_ANSWER_SECONDS, verify=False).status_code
         problem = f"HTTP {status}" if status == httpx.codes.NOT_FOUND or status >= 500 else None
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        problem = str(error) or type(error).__name__
+        problem = _cause(error)
     if problem:
         shown = url if "@" not in url else url.rpartition("@")[2]
         raise MeshmorphError(
@@ -50,6 +51,10 @@ def configured_url() -> str | None:
             "(it ends in /api), or unset that to let the run start its own."
         )
     return url
+
+
+def inside_flow() -> bool:
+    return FlowRunContext.get() is not None
 
 
 def configured_ui() -> str | None:
@@ -77,7 +82,7 @@ class TaskRuns:
         flow = FlowRunContext.get()
         assert flow and flow.flow_run
         self.flow_run = flow.flow_run.id
-        self.started: list[Ticket] = []
+        self.finished: list[Ticket] = []
         self._context = contextvars.copy_context()
 
     def __call__(self, ticket: Ticket, work: Callable[[], Outcome]) -> Outcome:
@@ -102,9 +107,9 @@ class TaskRuns:
             expected_start_time=state.timestamp,
             state=state,
         )
-        self.started.append(ticket)
         run = functools.partial(run_task_sync, task, task_run=task_run, parameters={"attempt": attempt})
         self._context.copy().run(run, return_type="state")
+        self.finished.append(ticket)
         return outcomes[0]
 
 
@@ -170,7 +175,7 @@ def run_as_flow(
             outcomes.append(outcome := observe(lambda: body(task_runs)))
         finally:
             if server:
-                server.tell(task_runs.flow_run, len(task_runs.started))
+                server.tell(task_runs.flow_run, len(task_runs.finished))
         return _failure(outcome.error) if outcome.error else Completed()
 
     flow = _PlainFlow(
@@ -184,13 +189,15 @@ def run_as_flow(
     try:
         state = flow(settings, return_state=True)
     except httpx.HTTPError as error:
-        cause = (str(error) or type(error).__name__).splitlines()[0]
+        cause = _cause(error)
         if not outcomes:
             raise MeshmorphError(f"The Prefect server refused the run: {cause}") from error
         current_watcher().note(f"Note: The Prefect server went away, so its record is incomplete: {cause}")
     finally:
-        EventsWorker.drain_all(timeout=_FLUSH_SECONDS)
-        APILogWorker.drain_all(timeout=_FLUSH_SECONDS)
+        # On a thread, since where an event loop runs, as in a notebook, these would not wait.
+        with ThreadPoolExecutor() as threads:
+            for queue in (EventsWorker, APILogWorker):
+                threads.submit(queue.drain_all, timeout=_FLUSH_SECONDS)
     if not outcomes:
         raise MeshmorphError(f"Prefect did not start the run: {state}")
     return outcomes[0]
@@ -202,9 +209,18 @@ def log(lines: Iterable[str]) -> None:
 
 
 def publish(artifacts: Iterable[Artifact]) -> None:
+    """A server's trouble is said, but is no reason to fail a run whose results are good."""
     for artifact in artifacts:
-        if isinstance(artifact, Table):
-            create_table_artifact(artifact.rows, artifact.key)
-        else:
-            content = base64.b64encode(artifact.content).decode()
-            create_image_artifact(f"data:{artifact.media_type};base64,{content}", artifact.key)
+        try:
+            if isinstance(artifact, Table):
+                create_table_artifact(artifact.rows, artifact.key)
+            else:
+                content = base64.b64encode(artifact.content).decode()
+                create_image_artifact(f"data:{artifact.media_type};base64,{content}", artifact.key)
+        except httpx.HTTPError as error:
+            current_watcher().note(f"Note: Prefect did not take the {artifact.key} artifact: {_cause(error)}")
+            return
+
+
+def _cause(error: Exception) -> str:
+    return (str(error) or type(error).__name__).splitlines()[0]

@@ -1,7 +1,6 @@
 """What runs in a worker process. It imports no Prefect."""
 
 import functools
-import importlib
 import multiprocessing
 import os
 import signal
@@ -9,11 +8,12 @@ import threading
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from tasks.model.errors import MeshmorphError
-from tasks.runtime.call import Call
+from tasks.runtime.call import Call, Definition
 from tasks.runtime.environment import one_blas_thread, prepare_libraries
 from tasks.runtime.outcome import Outcome, observe
 from tasks.runtime.store import Store
@@ -25,7 +25,8 @@ _ARGUMENTS_KEPT = 32
 class Order:
     run: str
     cache: Path
-    task: str  # module:name
+    module: str
+    task: str
     code: str
     arguments: dict[str, str]  # each is the key of an entry in the cache
     batched: bool
@@ -49,9 +50,9 @@ def fulfil(order: Order) -> Outcome:
     store, read = _open(order.run, order.cache)
 
     def compute() -> None:
-        module, _, name = order.task.partition(":")
-        definition = getattr(importlib.import_module(module), name).definition
-        if definition.code != order.code:
+        declared = [getattr(item, "definition", None) for item in vars(import_module(order.module)).values()]
+        definition = next((d for d in declared if isinstance(d, Definition) and d.name == order.task), None)
+        if definition is None or definition.code != order.code:
             raise MeshmorphError("A worker has another version of meshmorph or numpy. Update and restart it.")
         arguments = {name: read(key) for name, key in order.arguments.items()}
         store.put(order.key, Call(definition, order.task, arguments, order.batched).compute())

@@ -17,6 +17,7 @@ from typing import Any
 from tasks.runtime.environment import home_folder, prepare
 from tasks.runtime.server import LOOPBACK, api_url_at
 
+_FLUSH_SECONDS = 1  # the least that the recorder accepts
 _RECORDING_SECONDS = 60
 _FINAL = ["COMPLETED", "FAILED", "CRASHED", "CANCELLED"]
 
@@ -58,7 +59,7 @@ def main() -> None:
 def _configure(port: int, ui: bool) -> None:
     batched = {  # one event at a time, the recorder falls far behind a run
         "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "1000",
-        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
+        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": str(_FLUSH_SECONDS),
         "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE": "1000",
         "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "0.3",
     }
@@ -110,27 +111,29 @@ async def _migrate() -> None:
 
 
 async def _see_through(task_runs: dict[str, int | None]) -> None:
-    """Waits until finished runs are on record, and marks those of a killed parent as crashed."""
+    """Waits until every finished task run is on record, and marks whatever was cut short as crashed."""
     from prefect.client.orchestration import get_client
+    from prefect.states import Crashed
 
     if not task_runs:
         return
     deadline = time.monotonic() + _RECORDING_SECONDS
     async with get_client() as client:
+
+        async def ask(path: Any, flow_run: str, *states: str) -> Any:
+            chosen = {"flow_run_id": {"any_": [flow_run]}, "state": {"type": {"any_": states}}}
+            return (await client.request("POST", path, json={"task_runs": chosen})).json()
+
         for flow_run, expected in task_runs.items():
             if expected is None:
-                state = {"type": "CRASHED", "message": "The process was killed. Run it again to continue."}
-                await client.request(
-                    "POST", "/flow_runs/{id}/set_state", path_params={"id": flow_run}, json={"state": state}
-                )
-                continue
-            finished = {
-                "task_runs": {"flow_run_id": {"any_": [flow_run]}, "state": {"type": {"any_": _FINAL}}}
-            }
-            while time.monotonic() < deadline:
-                if (await client.request("POST", "/task_runs/count", json=finished)).json() >= expected:
+                await client.set_flow_run_state(flow_run, Crashed(message="The process was killed."))
+                await asyncio.sleep(2 * _FLUSH_SECONDS)
+            while await ask("/task_runs/count", flow_run, *_FINAL) < (expected or 0):
+                if time.monotonic() > deadline:
                     break
                 await asyncio.sleep(0.05)
+            for cut_short in await ask("/task_runs/filter", flow_run, "RUNNING"):
+                await client.set_task_run_state(cut_short["id"], Crashed(), force=True)
 
 
 def local_only(app: Any) -> Any:

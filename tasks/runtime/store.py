@@ -98,18 +98,19 @@ class Store:
     def prune(self, max_bytes: float) -> None:
         """Keeps the most recently used files that fit. Files that are not the cache's are left alone."""
         total = 0
-        for path, status in sorted(self._files(), key=lambda file: -file[1].st_mtime):
+        for name, status in sorted(self._files(), key=lambda file: -file[1].st_mtime):
             total += status.st_size
-            if is_abandoned(path) if path.name.startswith(".") else total > max_bytes:
-                with contextlib.suppress(OSError):
-                    path.unlink()
+            with contextlib.suppress(OSError):
+                if is_abandoned(self.folder / name) if name.startswith(".") else total > max_bytes:
+                    (self.folder / name).unlink()
 
-    def _files(self) -> list[tuple[Path, os.stat_result]]:
+    def _files(self) -> list[tuple[str, os.stat_result]]:
         files = []
-        for path in self.folder.iterdir() if self.folder.is_dir() else ():
-            if _OUR_FILES.fullmatch(path.name):
-                with contextlib.suppress(FileNotFoundError):  # another run may be pruning too
-                    files.append((path, path.stat()))
+        with contextlib.suppress(OSError), os.scandir(self.folder) as entries:
+            for entry in entries:
+                if _OUR_FILES.fullmatch(entry.name):
+                    with contextlib.suppress(FileNotFoundError):  # another run may be pruning too
+                        files.append((entry.name, entry.stat()))
         return files
 
     def _read_array(self, small: bytes, digest: str, dtype: str, shape: list[int], at: int | None) -> Any:

@@ -5,6 +5,7 @@ Outside a flow, `submit` and `map` just call the function, so that wiring can be
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
@@ -78,7 +79,9 @@ def task(
         return functools.partial(task, cache=cache, unkeyed=unkeyed, step=step)
     folder = Path(function.__code__.co_filename).resolve().parent
     step = step or folder.name
-    definition = Definition(function, inspect.signature(function), step, code_digest(folder), cache, unkeyed)
+    module = sys._getframe(1).f_globals["__name__"]
+    signature = inspect.signature(function)
+    definition = Definition(function, signature, module, step, code_digest(folder), cache, unkeyed)
     return Task(definition, function.__name__.removeprefix(step))
 
 

@@ -67,7 +67,9 @@ class RemoteWorkers(Workers):
                 self.store.put(digest, call.arguments[name])
                 self._shared.add(digest)
         task = call.definition
-        return Order(self._run, self.store.folder, task.name, task.code, arguments, call.batched, key)
+        return Order(
+            self._run, self.store.folder, task.module, task.name, task.code, arguments, call.batched, key
+        )
 
 
 @contextlib.contextmanager

@@ -1,0 +1,1 @@
+from tests.runtime.harness import server  # noqa: F401

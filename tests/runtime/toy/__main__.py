@@ -1,0 +1,5 @@
+from flows.command import main
+from tests.runtime.toy.flow import COMMAND
+
+if __name__ == "__main__":
+    main(COMMAND)
