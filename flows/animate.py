@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from flows.correspond import SIDES, Rigged
+from tasks.blend.lending import Lending
 from tasks.blend.task import (
     bind_side,
     blend_frame,
@@ -69,10 +70,10 @@ def animate(
     )
     ground = survey_ground.named("ground").submit(bodies, sequences, surface)
 
-    def link() -> Future[tuple[Floats, ...]]:
+    def link() -> Future[Lending]:
         return link_cages.named("link-cages").submit(bodies, sequences, surface, rigs)
 
-    lending = link() if (timeline.shape_weight != timeline.motion_weight).any() else ()
+    lending = link() if (timeline.shape_weight != timeline.motion_weight).any() else None
     plan = pose_skeletons.named("skeletons").submit(bodies, sequences, lending, ground, cues, schedule)
     frames = blend_frame.named("frame").map(
         range(len(timeline.shape_weight)), bodies, sequences, lending, plan

@@ -19,6 +19,7 @@ from tasks.model.arrays import Floats, Ints
 from tasks.model.rig import Pose, Rig
 
 NEW = slice(3)  # the columns of a recovered cage that hold its vertices
+REST = -1  # the frame of a hung cage that holds the rest pose
 
 
 @dataclass(frozen=True, eq=False)

@@ -47,6 +47,7 @@ def choreograph(cast: Cast, ground: Ground, cues: Cues, schedule: ScheduleSettin
         up=up,
         height=growth * mixed([side.height for side in ground.sides], shape),
         free=~(whole[0] | whole[1]),
+        movable=~whole[0],
         flowing=all(cues.playbacks[side].flowing or cues.playbacks[side].still for side in giving),
         fps=cues.timeline.fps,
         belt=journey.belt,
@@ -56,7 +57,7 @@ def choreograph(cast: Cast, ground: Ground, cues: Cues, schedule: ScheduleSettin
     plan = Choreography(
         skeletons, taps, shape, motion, growth, target_size, sweep, stage, False, tuple(notes)
     )
-    if not (schedule.plant_feet and stage.free.any()):
+    if not (schedule.plant_feet and stage.movable.any()):
         return plan
 
     few, probing = only_vertices(cast, plan, ground.probes)
@@ -67,9 +68,14 @@ def choreograph(cast: Cast, ground: Ground, cues: Cues, schedule: ScheduleSettin
             [pose_frames(batch, few, replace(probing, skeletons=posed))[0] for batch in batches]
         )
 
-    planted = count > 2 and all(ground.sides[side].footwork.contacts.any() for side in giving)
+    planted = (
+        count > 2
+        and bool(stage.free.any())
+        and all(ground.sides[side].footwork.contacts.any() for side in giving)
+    )
     if planted:
-        skeletons, stage = plant(skeletons, source.chains(), stage, probe, wishes(cast.bodies, plan, journey))
+        wanted = wishes(cast.bodies, plan, journey, probe(skeletons))
+        skeletons, stage = plant(skeletons, source.chains(), stage, probe, wanted)
     return replace(plan, skeletons=above_ground(skeletons, stage, probe), stage=stage, planted=planted)
 
 

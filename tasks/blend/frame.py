@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tasks.blend.body import Body
-from tasks.blend.cage import NEW, recover
+from tasks.blend.cage import NEW, REST, recover
+from tasks.blend.lending import Lending
 from tasks.blend.rebuild import add_rebuilt
 from tasks.blend.skeleton import Skeletons
 from tasks.blend.stage import Stage
@@ -21,7 +22,7 @@ class Cast:
 
     bodies: tuple[Body, ...]
     sequences: tuple[MeshSequence, ...]
-    lending: tuple[Floats, ...]  # may be empty if shape and motion weights are always equal
+    lending: Lending | None  # not needed if shape and motion weights are always equal
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,27 +62,38 @@ def pose_frames(frames: Ints, cast: Cast, plan: Choreography) -> tuple[Floats, l
 
     A side shows its own frame as far as it gives both shape and motion. For the rest of its share of the
     shape it shows its rest frame, with the other cage's deformation, and so keeps its own fine detail.
+    Where both are one character, it takes all of the other's deformation: their frame less their rest frame.
     """
     skeletons = plan.skeletons.joints[frames], plan.skeletons.orientations[frames]
     growth, taps = plan.growth[frames], [both[frames] for both in plan.taps]
     shape, motion = (plan.sweep.local(w[frames], plan.sweep.vertices) for w in (plan.shape, plan.motion))
     own = [recover(body.cage, *skeletons, growth, at) for body, at in zip(cast.bodies, taps, strict=True)]
-    if (shape != motion).any():
-        at_rest = Taps(np.full((len(frames), 1), -1), np.ones((len(frames), 1)))
-        resting = [recover(body.cage, *skeletons, growth, at_rest) for body in cast.bodies]
-
     total = np.zeros((len(frames), len(cast.bodies[0].binding.bary), 3))
+
+    def add(side: int, shares: Floats, cage: Floats, at: Taps, first: int) -> None:
+        body, at = cast.bodies[side], replace(at, frames=at.frames + first)
+        add_rebuilt(
+            total, shares, body.binding, cage, growth * body.cage.scale, cast.sequences[side].vertices, at
+        )
+
+    wanted, lent = (1 - shape, shape), ((motion - shape).clip(0), (shape - motion).clip(0))
+    likeness = cast.lending.likeness if cast.lending else 0.0
+    for side, body in enumerate(cast.bodies):
+        shares = wanted[side] - lent[side] + likeness * lent[1 - side]
+        add(side, shares, own[side], taps[side], body.track.playback.first)
     cages = [cage[..., NEW] for cage in own]
-    for side, (body, at) in enumerate(zip(cast.bodies, taps, strict=True)):
-        wanted, given = (shape, motion) if side else (1 - shape, 1 - motion)
-        kept, scale, clip = np.minimum(wanted, given), growth * body.cage.scale, cast.sequences[side].vertices
-        in_clip = replace(at, frames=at.frames + body.track.playback.first)
-        add_rebuilt(total, kept, body.binding, own[side], scale, clip, in_clip)
-        if (lent := wanted - kept).any():
+    if cast.lending is None:
+        return total, cages
+
+    at_rest = Taps(np.full((len(frames), 1), REST), np.ones((len(frames), 1)))
+    resting = [recover(body.cage, *skeletons, growth, at_rest) for body in cast.bodies]
+    for side, body in enumerate(cast.bodies):
+        add(side, -likeness * lent[1 - side], resting[side], at_rest, body.rest_frame - REST)
+        if lent[side].any():
+            loan = cast.lending.matrices[side] @ (own[1 - side] - resting[1 - side])[..., NEW]
             cage = resting[side].copy()
-            cage[..., NEW] += cast.lending[side] @ (own[1 - side] - resting[1 - side])[..., NEW]
-            in_clip = replace(at_rest, frames=np.full_like(at_rest.frames, body.rest_frame))
-            add_rebuilt(total, lent, body.binding, cage, scale, clip, in_clip)
-            share = lent.sum(axis=1) / (wanted.sum(axis=1) + 1e-30)
-            cages[side] = cages[side] + share[:, None, None] * (cage[..., NEW] - cages[side])
+            cage[..., NEW] += (1 - likeness) * loan
+            add(side, lent[side], cage, at_rest, body.rest_frame - REST)
+            share = lent[side].sum(axis=1) / (wanted[side].sum(axis=1) + 1e-30)
+            cages[side] = cages[side] + share[:, None, None] * (resting[side][..., NEW] + loan - cages[side])
     return total, cages

@@ -44,9 +44,10 @@ class Ground:
 
     @property
     def raised(self) -> float:
-        """How far the target is moved up: onto the source's ground, but never under the source's floor."""
+        """How far the target is moved up: onto the source's ground, and a little more if it dips deeper."""
         source, target = self.sides
-        return max(source.ground - target.ground, source.floor - target.floor)
+        deeper = (target.ground - target.floor) - (source.ground - source.floor)
+        return source.ground - target.ground + min(max(deeper, 0), TOUCHING * target.height)
 
 
 def find_ground(bodies: tuple[Body, ...], sequences: tuple[MeshSequence, ...], faces: Ints) -> Ground:
@@ -54,10 +55,7 @@ def find_ground(bodies: tuple[Body, ...], sequences: tuple[MeshSequence, ...], f
     probes, limb = _probes(bodies, sequences, faces)
     points, levels, standing = [], [], []
     for body, sequence, (lows, highs) in zip(bodies, sequences, extents, strict=True):
-        binding = body.binding[probes]
-        points.append(
-            np.array([binding.of(frame) for frame in _frames(body, sequence)]) @ body.track.placement.T
-        )
+        points.append(body.binding[probes].of(_frames(body, sequence)) @ body.track.placement.T)
         ground, height = np.percentile(lows, GROUND_PERCENTILE), np.median(highs - lows) + 1e-30
         levels.append((float(ground), float(lows.min()), float(height)))
         standing.append(_standing(body, points[-1] @ body.up - ground, limb, ground, height))
@@ -82,24 +80,20 @@ def _probes(bodies: tuple[Body, ...], sequences: tuple[MeshSequence, ...], faces
     """Each low bone's outermost vertices at rest, and its lowest in some frames, on both sides."""
     used, skeleton = np.flatnonzero(np.bincount(faces.ravel())), bodies[0].skeleton
     used = used[:: len(used) // CANDIDATES + 1]
-    bindings = [body.binding[used] for body in bodies]
-    bone = (bindings[0].matrix() @ bodies[0].cage.skin).argmax(axis=1)
-    depths, low = [], np.isin(bone, skeleton.parents[skeleton.bones :])
-    for body, binding, sequence in zip(bodies, bindings, sequences, strict=True):
-        frames, up = _frames(body, sequence), body.up @ body.track.placement
-        heights = np.array(
-            [binding.of(frame) @ up for frame in frames[:: len(frames) // SURVEYED_FRAMES + 1]]
-        )
-        low |= heights.min(axis=0) <= heights.min() + LOW * np.ptp(heights)
-        depths += [
-            heights,
-            _DIRECTIONS @ (binding.of(sequence.vertices[body.rest_frame]) @ body.track.placement.T).T,
+    bodies = tuple(body.at_vertices(used) for body in bodies)
+    source = bodies[0].binding
+    bone = (source.mixing() @ (source.coordinates @ bodies[0].cage.skin)).argmax(axis=1)
+    present = np.unique(bone)
+    limbs = skeleton.limb[present]
+    wanted, depths = [present[limbs == limb].max() for limb in np.unique(limbs)], []
+    for body, sequence in zip(bodies, sequences, strict=True):
+        frames, up = _frames(body, sequence), (body.up @ body.track.placement)[:, None]
+        heights = body.binding.of(frames[:: len(frames) // SURVEYED_FRAMES + 1] @ up.astype(frames.dtype))[
+            ..., 0
         ]
-    table = np.concatenate(depths)
-    wanted = np.union1d(
-        bone[low], [bone[skeleton.limb[bone] == limb].max() for limb in np.unique(skeleton.limb[bone])]
-    )
-    groups = [np.flatnonzero(bone == number) for number in wanted]
+        wanted += list(np.unique(bone[heights.min(axis=0) <= heights.min() + LOW * np.ptp(heights)]))
+        depths += [heights, _DIRECTIONS @ body.rest_points(sequence).T]
+    table, groups = np.concatenate(depths), [np.flatnonzero(bone == number) for number in np.unique(wanted)]
     chosen = np.unique([group[table[:, group].argmin(axis=1)] for group in groups])
     return used[chosen], skeleton.limb[bone[chosen]]
 
@@ -116,7 +110,8 @@ def _standing(body: Body, heights: Floats, limb: Ints, ground: float, height: fl
         touching = held(touching) & playback.flowing
     bases = body.rest_joints[[chain[0] for chain in chains]] @ body.track.placement.T @ body.up - ground
     length = _limb_lengths(body)
-    return touching.any(axis=0) & (bases > UPRIGHT * length) & (length > 0)
+    bearing = (length > 0) & ~np.isin(body.limb_names(), ("head", "tail"))
+    return touching.any(axis=0) & (bases > UPRIGHT * length) & bearing
 
 
 def _footing(

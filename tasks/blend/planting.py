@@ -13,7 +13,7 @@ from tasks.blend.stage import Stage
 from tasks.blend.wishes import Wishes
 from tasks.geometry.level import from_level
 from tasks.geometry.sampling import smoothed
-from tasks.model.arrays import Floats, Ints
+from tasks.model.arrays import Floats, Ints, Mask
 
 PASSES = 2  # a sole follows its ankle only nearly, and a second pass takes up the rest
 FOOT_HEIGHT = 0.08  # of the body: bones that stay under this while they bear weight are the foot
@@ -58,7 +58,7 @@ def plant(
     # Whatever limb still dips is lifted alone, so that a tail does not carry the feet off the ground.
     lows = lowest(probe(skeletons) @ up, stage.ground.limb, np.arange(len(chains)))
     for limb, chain in enumerate(chains):
-        lift = _lift(lows[:, limb], stage)
+        lift = _lift(lows[:, limb], stage.free, stage)
         if len(chain) > 1 and lift.any():
             reach(skeletons, chain, ankles.get(limb, len(chain) - 1), np.outer(lift, up))
     return skeletons, moved
@@ -66,13 +66,13 @@ def plant(
 
 def above_ground(skeletons: Skeletons, stage: Stage, probe: Probe) -> Skeletons:
     """Lifts the whole body wherever it would sink under the source's lowest point."""
-    lift = _lift((probe(skeletons) @ stage.up).min(axis=1), stage)
+    lift = _lift((probe(skeletons) @ stage.up).min(axis=1), stage.movable, stage)
     return replace(skeletons, joints=skeletons.joints + lift[:, None, None] * stage.up)
 
 
-def _lift(lows: Floats, stage: Stage) -> Floats:
-    depth = (stage.ground.sides[0].floor - lows).clip(0) * stage.free
-    return np.maximum(depth, smoothed(depth, SETTLING * stage.fps * stage.flowing, stage.cyclic)) * stage.free
+def _lift(lows: Floats, allowed: Mask, stage: Stage) -> Floats:
+    depth = (stage.ground.sides[0].floor - lows).clip(0) * allowed
+    return np.maximum(depth, smoothed(depth, SETTLING * stage.fps * stage.flowing, stage.cyclic)) * allowed
 
 
 def _ankle(heights: Floats, bearing: Floats) -> int:

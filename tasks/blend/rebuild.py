@@ -26,13 +26,18 @@ class Binding:
     def __getitem__(self, vertices: Ints) -> "Binding":
         return _bound(self.used, self.coordinates, self.corners[vertices], self.bary[vertices])
 
+    def mixing(self) -> sp.csr_matrix:
+        """[N, k]: the vertices from the used ones."""
+        return weighted_rows(self.corners, self.bary, len(self.used))
+
     def of(self, frames: Floats) -> Floats:
         """The vertices in these frames [..., n, 3] of the input."""
-        return np.einsum("nk,...nkx->...nx", self.bary, frames[..., self.used[self.corners], :])
+        used = np.moveaxis(frames.take(self.used, axis=-2), -2, 0)
+        return np.moveaxis((self.mixing() @ used.reshape(len(used), -1)).reshape(-1, *used.shape[1:]), 0, -2)
 
     def matrix(self) -> sp.csr_matrix:
-        """[N, C]"""
-        return weighted_rows(self.corners, self.bary.astype(float), len(self.used)) @ self.coordinates
+        """[N, C]: the vertices from the cage's."""
+        return self.mixing() @ self.coordinates
 
 
 def bind(faces: Ints, points: SurfacePoints, coordinates: sp.csr_matrix) -> Binding:

@@ -33,7 +33,7 @@ def blend_orientations(
     course: Floats,
     up: Floats,
 ) -> Floats:
-    """[T, J, 4], from weights [T, J]. Stance follows the shape weight, and change from rest the motion weight.
+    """[T, J, 4], from weights [T, J]. Stance follows the shape, and the change from rest the motion.
 
     Rotation vectors are mixed, so a joint passes through its rest angle between opposite twists.
     """

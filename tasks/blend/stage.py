@@ -18,6 +18,7 @@ class Stage:
     up: Floats
     height: Floats  # [T] of the body
     free: Mask  # [T] frames that are not exactly an input
+    movable: Mask  # [T] frames that may be moved as a whole: all but the source's own
     flowing: bool  # the frames are no set of unrelated poses
     fps: float
     belt: Floats  # [K] the ground's steps, complex

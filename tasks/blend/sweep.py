@@ -46,5 +46,5 @@ def make_sweep(source: Body, sequence: MeshSequence, schedule: ScheduleSettings)
         schedule.sweep * ((points - tips[first]) @ axis / reach).clip(0, 1)
         for points in (joints, source.rest_points(sequence))
     ]
-    note = f"No head was found, so the sweep starts at the highest limb, {first}. Choose a limb with schedule.sweep_from."
+    note = f"No head was found, so the sweep starts at {first}. Choose a limb with schedule.sweep_from."
     return Sweep(schedule.sweep, *delays), [] if schedule.sweep_from or first == "head" else [note]

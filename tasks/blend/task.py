@@ -8,7 +8,7 @@ from tasks.blend.body import Body, make_body
 from tasks.blend.choreography import choreograph
 from tasks.blend.frame import Cast, Choreography, Frame, only_vertices, pose_frame
 from tasks.blend.ground import Ground, find_ground
-from tasks.blend.lending import lending_matrices
+from tasks.blend.lending import Lending, link
 from tasks.blend.review import review
 from tasks.model.arrays import Floats, Ints
 from tasks.model.motion import Motion
@@ -21,7 +21,6 @@ from tasks.runtime.task import task
 
 Bodies = tuple[Body, ...]
 Sequences = tuple[MeshSequence, ...]
-Lending = tuple[Floats, ...]
 
 
 @task
@@ -44,14 +43,14 @@ def survey_ground(bodies: Bodies, sequences: Sequences, surface: SurfaceMap) -> 
 
 @task
 def link_cages(bodies: Bodies, sequences: Sequences, surface: SurfaceMap, rigs: tuple[Rig, ...]) -> Lending:
-    return lending_matrices(bodies, sequences, surface.faces, tuple(rig.cage_faces for rig in rigs))
+    return link(bodies, sequences, surface.faces, tuple(rig.cage_faces for rig in rigs))
 
 
 @task
 def pose_skeletons(
     bodies: Bodies,
     sequences: Sequences,
-    lending: Lending,
+    lending: Lending | None,
     ground: Ground,
     cues: Cues,
     schedule: ScheduleSettings,
@@ -61,7 +60,7 @@ def pose_skeletons(
 
 @task
 def blend_frame(
-    index: int, bodies: Bodies, sequences: Sequences, lending: Lending, plan: Choreography
+    index: int, bodies: Bodies, sequences: Sequences, lending: Lending | None, plan: Choreography
 ) -> Frame:
     return pose_frame(index, Cast(bodies, sequences, lending), plan)
 
@@ -84,7 +83,7 @@ def reshape_frames(
     vertices: Ints,
     bodies: Bodies,
     sequences: Sequences,
-    lending: Lending,
+    lending: Lending | None,
     ground: Ground,
     cues: Cues,
     schedule: ScheduleSettings,

@@ -19,6 +19,9 @@ SURE_FOOTED = 2.5  # % of the height. A clip that slides less has its slips remo
 ONSET = 0.002  # of the weights: how far from an input that removal is complete
 MOVING = 0.2  # body heights a second: a sure foot this fast is not planted,
 SKIM = 0.025  # and is lifted to this height
+UPSET = 0.01  # body heights of slip in one step
+
+Gait = tuple[Floats, Floats, Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,16 +31,17 @@ class Wishes:
     turns: Floats  # [T, J, 3] rotation vectors that would tilt each bone of a leg as in the inputs
 
 
-def wishes(bodies: tuple[Body, ...], plan: Choreography, journey: Journey) -> Wishes:
-    """A foot is planted when the clip with the most say has it planted."""
+def wishes(bodies: tuple[Body, ...], plan: Choreography, journey: Journey, probes: Floats) -> Wishes:
+    """A foot is planted when the clip with the most say has it planted. `probes` are of the plain blend."""
     stage, sweep, chains = plan.stage, plan.sweep, bodies[0].chains()
     legs, size = [chains[foot] for foot in stage.ground.feet], stage.height[:, None]
     motion = sweep.local(plan.motion, sweep.joints[[leg[-1] for leg in legs]])
     shares, votes, heights, slips, tidiness = (1 - motion, motion), [], [], [], []
-    for side, (body, footing) in enumerate(zip(bodies, stage.ground.sides, strict=True)):
-        height, near, slip = _gait(side, body, stage, journey, plan.taps[side])
+    gaits = [_gait(side, body, stage, journey, plan.taps[side]) for side, body in enumerate(bodies)]
+    disturbed = _disturbance(gaits, shares, stage, probes)
+    for side, (footing, (height, near, slip)) in enumerate(zip(stage.ground.sides, gaits, strict=True)):
         # Between frames, even a sure foot skims the ground as it comes and goes. Lift it, or else stop it.
-        changed = smoothstep(np.maximum(abs(plan.shape - side), abs(plan.motion - side)) / ONSET)
+        changed = disturbed * smoothstep(np.maximum(abs(plan.shape - side), abs(plan.motion - side)) / ONSET)
         tidy = changed[:, None] * smoothstep(np.array(2 - footing.footwork.sliding / SURE_FOOTED))
         moving = tidy * smoothstep(2 * _speeds(slip, stage) / MOVING - 1)
         votes.append(shares[side] * (near * (1 - moving) + 1e-3) + 1e-12)
@@ -60,6 +64,14 @@ def wishes(bodies: tuple[Body, ...], plan: Choreography, journey: Journey) -> Wi
     return Wishes(np.maximum(height, source.floor - source.ground), slip, turns)
 
 
+def _disturbance(gaits: list[Gait], shares: tuple[Floats, ...], stage: Stage, probes: Floats) -> Floats:
+    """From 0 to 1: how far the plain blend upsets the feet. A clip blended with itself is left as it is."""
+    slid, upsets = stage.feet(probes)[1], []
+    for (_, near, slip), share in zip(gaits, shares, strict=True):
+        upsets.append(abs(slid - slip) * stage.throughout(near * share / stage.height[:, None]))
+    return smoothstep(np.max(upsets) / UPSET)
+
+
 def _turns_to(side: int, bodies: tuple[Body, ...], plan: Choreography, course: Floats) -> Floats:
     """From each bone's blended orientation to the one that it has when this side gives all the motion."""
     shape, motion = (plan.sweep.local(weight, plan.sweep.joints) for weight in (plan.shape, plan.motion))
@@ -75,7 +87,7 @@ def _speeds(slips: Floats, stage: Stage) -> Floats:
     return np.minimum(sizes[1:], sizes[:-1])[: len(stage.height)] * stage.fps / stage.height[:, None]
 
 
-def _gait(side: int, body: Body, stage: Stage, journey: Journey, taps: Taps) -> tuple[Floats, Floats, Floats]:
+def _gait(side: int, body: Body, stage: Stage, journey: Journey, taps: Taps) -> Gait:
     """One input's feet, on the result's legs and heading: their heights, nearness to the ground and slips."""
     ground, clock, stride = stage.ground, journey.clocks[side], journey.strides[side, :, None]
     footing, (course, root) = ground.sides[side], body.track.route(clock)

@@ -88,4 +88,4 @@ def continuous(q: Floats) -> Floats:
     for frame, known in back + [(later, earlier) for earlier, later in reversed(back)]:
         opposed = (q[frame] * q[known]).sum(axis=-1, keepdims=True) < 0
         q[frame] = np.where(opposed & ~small[frame], -q[frame], q[frame])
-    return np.where(q[..., 3].mean(axis=0)[..., None] < 0, shortest(q), q)
+    return np.where(~small.any(axis=0) & (q[..., 3:].mean(axis=0) < 0), -q, q)

@@ -12,7 +12,7 @@ from tasks.model.arrays import Floats, Ints
 from tasks.timewarp.postures import Postures
 
 COLUMNS_A_ROW = (6, 24)  # the least and the most; a tight slope limit needs finer steps
-STIFFNESS = 0.5  # the price of (log slope)², in units of the mean distance that no warp removes
+STIFFNESS = 1.5  # the price of (log slope)², in units of the mean distance that no warp removes
 BLOCK = 32
 TRIAL_ROWS, TRIAL_COLUMNS = 96, 2048
 

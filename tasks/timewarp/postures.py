@@ -43,10 +43,10 @@ def joint_shares(skeleton: Skeleton, named: dict[str, float]) -> Floats:
         chosen = np.array([part in name for name in skeleton.names])
         parts = dict.fromkeys(name.rpartition("-")[0] or name for name in skeleton.names)
         require(
-            bool(chosen.any()),
+            weight == 1 or bool(chosen.any()),
             f"timewarp.joint_weights: no joint has {part!r} in its name. There are {', '.join(parts)}.",
         )
-        weights[chosen] = weight
+        weights[chosen] *= weight
     require(np.count_nonzero(weights) > 1, "timewarp.joint_weights must leave at least two joints above 0.")
     return weights / weights.sum()
 

@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 
 from tasks.model.errors import require
 
+PARTS = dict.fromkeys(("head", "spine", "tail", "leg", "arm"), 1.0)
+
 
 @dataclass
 class TimewarpSettings:
     max_slope: float = 3.0  # the most that one clip may outpace the other; two loops are compared in strides
     band: float = 48.0  # frames that the curve may stray from an even pace; 0 pairs the frames evenly
     smoothing: float = 1.5  # frames over which the curve is smoothed
-    joint_weights: dict[str, float] = field(default_factory=dict)  # by part of a name, as in {leg:3,tail:0}
+    joint_weights: dict[str, float] = field(default_factory=PARTS.copy)  # by a part of the joints' names
     source_loops: bool | None = None  # true or false overrides the detection of a loop
     target_loops: bool | None = None  # likewise
 

@@ -28,10 +28,13 @@ def least_frames(schedule: ScheduleSettings, fps: float) -> int:
 
 
 def check_length(schedule: ScheduleSettings, fps: float) -> None:
-    """A curve may end with the last frame's showing, which is one frame after it appears."""
-    least = least_frames(schedule, fps)
+    """A stated end may be that of the last frame's showing, which is one frame after it appears."""
+    least, stated = (
+        least_frames(schedule, fps),
+        schedule.duration or schedule.shape_keys or schedule.motion_keys,
+    )
     require(
-        schedule.frames is None or schedule.frames >= max(least - 1, min(least, 2)),
+        schedule.frames is None or schedule.frames >= least - bool(stated and least > 2),
         f"schedule.frames={schedule.frames} is too few: the weights take {least} frames at {fps:g} a second. "
         "Raise it, or shorten schedule.start, schedule.duration or the keys.",
     )
