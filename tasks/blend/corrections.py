@@ -11,7 +11,6 @@ RATE = 24
 LEG_ACCELERATION = 4.0
 ROOT_HEIGHT, ROOT_SPEED, ROOT_ACCELERATION = 0.02, 2.0, 400.0
 FIRM = 3000.0  # missing a wish in full contact
-TURNING = 0.35  # the power of that price for a foot's tilt, which matters less than its place
 
 
 class Corrector:
@@ -38,13 +37,6 @@ class Corrector:
             parts * self._rate, contact, self._step, price, abs(self._step) @ self._free > 0
         )
         return root @ [1, 1j] / self._rate, legs @ [1, 1j]
-
-    def turns(self, wishes: Floats, contact: Floats) -> Floats:
-        """Wished turns [T, k, 3] of one foot: met where it has contact [T], and eased in between."""
-        same, flat = sp.identity(len(self._free)), wishes.reshape(len(wishes), 1, -1)
-        return self._solve(flat, TURNING * contact[:, None], same, same, np.zeros_like(self._free))[
-            1
-        ].reshape(wishes.shape)
 
     def _differences(self, count: int, cyclic: bool) -> sp.csr_matrix:
         same = sp.identity(count, format="csr")

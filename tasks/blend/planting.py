@@ -12,12 +12,11 @@ from tasks.blend.skeleton import Skeletons
 from tasks.blend.stage import Stage
 from tasks.blend.wishes import Wishes
 from tasks.geometry.level import from_level
-from tasks.geometry.sampling import smoothed
 from tasks.model.arrays import Floats, Ints, Mask
 
 PASSES = 2  # a sole follows its ankle only nearly, and a second pass takes up the rest
 FOOT_HEIGHT = 0.08  # of the body: bones that stay under this while they bear weight are the foot
-SETTLING = 0.04  # seconds over which a lift is eased
+
 
 Probe = Callable[[Skeletons], Floats]  # [T, S, 3] the ground's probes on these skeletons
 
@@ -35,8 +34,12 @@ def plant(
     }
     blended = blended.copy()
     for (foot, ankle), low in zip(ankles.items(), shares.T, strict=True):
-        bones = chains[foot][ankle:]
-        turn_foot(blended, bones, corrector.turns(wanted.turns[:, bones], nearness(low)))
+        bones, bearing = chains[foot][ankle:], nearness(low)[:, None, None]
+        turn_foot(
+            blended,
+            bones,
+            stage.eased(stage.eased(wanted.turns[:, bones] * bearing)) * stage.free[:, None, None],
+        )
     skeletons, moved, risen, stepped = blended, stage, np.zeros_like(heights), np.zeros_like(slips)
     for _ in range(PASSES):
         actual, slid = moved.feet(probe(skeletons))
@@ -72,7 +75,7 @@ def above_ground(skeletons: Skeletons, stage: Stage, probe: Probe) -> Skeletons:
 
 def _lift(lows: Floats, allowed: Mask, stage: Stage) -> Floats:
     depth = (stage.ground.sides[0].floor - lows).clip(0) * allowed
-    return np.maximum(depth, smoothed(depth, SETTLING * stage.fps * stage.flowing, stage.cyclic)) * allowed
+    return np.maximum(depth, stage.eased(depth)) * allowed
 
 
 def _ankle(heights: Floats, bearing: Floats) -> int:

@@ -7,7 +7,10 @@ import numpy as np
 from tasks.blend.contacts import lowest, sole_steps
 from tasks.blend.ground import Ground
 from tasks.geometry.level import to_level
+from tasks.geometry.sampling import smoothed
 from tasks.model.arrays import Floats, Mask
+
+SETTLING = 0.04  # seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,10 @@ class Stage:
         """[K]: the less of each step's two ends."""
         values = self.onward(values)
         return np.minimum(values[1:], values[:-1])
+
+    def eased(self, values: Floats) -> Floats:
+        """A correction [T, ...] that sets in gently."""
+        return smoothed(values, SETTLING * self.fps * self.flowing, self.cyclic)
 
     def feet(self, probes: Floats) -> tuple[Floats, Floats]:
         """From the probes [T, S, 3]: the feet's heights [T, L], and their slips on the ground [K, L]."""

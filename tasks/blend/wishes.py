@@ -50,7 +50,7 @@ def wishes(bodies: tuple[Body, ...], plan: Choreography, journey: Journey, probe
         tidiness.append(shares[side] * tidy)
 
     blended, standing = (np.average(heights, axis=0, weights=weights) for weights in (shares, votes))
-    height = blended + smoothstep((sum(votes) - 0.5) / MAJORITY + 0.5) * (standing - blended)
+    height = blended + stage.eased(smoothstep((sum(votes) - 0.5) / MAJORITY + 0.5) * (standing - blended))
     stopped = stage.throughout(sum(tidiness) * smoothstep((SKIM - height / size) / (SKIM - TOUCHING)) ** 2)
     slip = np.average(slips, axis=0, weights=[stage.throughout(vote) for vote in votes]) * (1 - stopped)
 

@@ -11,7 +11,7 @@ from tasks.geometry.kernel import kernel
 from tasks.model.arrays import Floats, Ints
 from tasks.timewarp.postures import Postures
 
-COLUMNS_A_ROW = (6, 24)  # the least and the most; a tight slope limit needs finer steps
+COLUMNS_A_ROW = (12, 24)  # the least and the most; a tight slope limit needs finer steps
 STIFFNESS = 1.5  # the price of (log slope)², in units of the mean distance that no warp removes
 BLOCK = 32
 TRIAL_ROWS, TRIAL_COLUMNS = 96, 2048
