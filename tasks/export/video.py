@@ -41,5 +41,5 @@ def write_mp4(path: Path, frames: Iterable[Ints], fps: float) -> None:
                 encoder.stdin.write(image.tobytes())
         if encoder.returncode:
             log.seek(0)
-            reason = log.readline().decode(errors="replace").strip()
+            reason = log.readline().decode(errors="replace").strip() or f"status {encoder.returncode}"
             raise OutputError(f"Cannot write {path}: ffmpeg failed ({reason}). Check that the disk has room.")
