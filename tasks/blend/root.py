@@ -13,6 +13,8 @@ from tasks.model.arrays import Floats
 from tasks.model.timing import Cues
 
 BELT_SECONDS = 0.15
+SLIGHT_VEER = 0.2  # radians
+WALKING = 0.1  # body heights a second
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,17 @@ def _between(values: Floats) -> Floats:
     return (values[..., 1:] + values[..., :-1]) / 2
 
 
+def _veer(bodies: tuple[Body, ...], ground: Ground) -> float:
+    """The turn that makes two loops run the same way. Rest frames only nearly tell, as bodies sway."""
+    ways = []
+    for body, footing in zip(bodies, ground.sides, strict=True):
+        track, period = body.track, body.track.playback.period
+        way = (track.steps * np.exp(-1j * track.course[:period])).mean() - footing.belt if period else 0
+        ways.append(way * (abs(way) * track.playback.fps > WALKING * footing.height))
+    angle = float(np.angle(ways[0] * np.conjugate(ways[1]))) if all(ways) else 0.0
+    return angle if abs(angle) < SLIGHT_VEER else 0.0
+
+
 def travel(
     bodies: tuple[Body, ...], ground: Ground, cues: Cues, taps: tuple[Taps, ...], growth: Floats
 ) -> Journey:
@@ -52,6 +65,7 @@ def travel(
     courses, places = (np.array(values) for values in zip(*routes, strict=True))
 
     course = courses[0, 0] + np.r_[0, mixed(np.diff(courses), _between(motion)).cumsum()]
+    course += motion * _veer(bodies, ground)
     ahead = np.diff(places) * np.exp(1j * _between(course - courses))
     steps = mixed(ahead * _between(strides), _between(motion))
     first = bodies[0].track

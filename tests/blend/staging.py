@@ -1,5 +1,6 @@
 """Rig and map a pair once, then play it under many schedules."""
 
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
 
@@ -18,6 +19,7 @@ from tasks.segment.settings import SegmentSettings
 from tasks.timewarp.settings import TimewarpSettings
 
 TRANSFER = {"shape": 1, "motion": 0, "frame_for_frame": True}
+RINGS, SIDES = 81, 20
 
 
 def read(path):
@@ -32,7 +34,7 @@ def framed(sequence, vertices):
 @dataclass(frozen=True)
 class Pair:
     rigged: correspond.Rigged
-    surface: object
+    surface: Future
 
     @classmethod
     def of(cls, source, target, **dataset):
@@ -53,9 +55,12 @@ class Pair:
         frames = sequence.vertices if vertices is None else vertices
         return np.array([points.interpolate(sequence.faces, frame) for frame in frames], float)
 
-    def play(self, timewarp=None, **schedule):
+    def animate(self, timewarp=None, **schedule):
         settings = TimewarpSettings(**timewarp or {}), ScheduleSettings(**schedule)
-        animated = animate(self.rigged, correspond.carry(self.rigged), self.surface, *settings)
+        return animate(self.rigged, correspond.carry(self.rigged), self.surface, *settings)
+
+    def play(self, timewarp=None, **schedule):
+        animated = self.animate(timewarp, **schedule)
         morph = animated.morph.result()
         return SimpleNamespace(
             vertices=morph.sequence.vertices.astype(float),
@@ -97,11 +102,11 @@ def between(frames, time):
     return frames[whole] + (time - whole) * (frames[(whole + 1) % len(frames)] - frames[whole])
 
 
-def collapsed(pair, run, frames=None):
+def collapsed(pair, run):
     """In the worst frame, the % of the area whose share shrank to under half of that on either input."""
     inputs, worst = [pair.compatible(side) for side in (0, 1)], 0
     for frame, *times in zip(
-        run.vertices if frames is None else frames,
+        run.vertices,
         run.timeline.source_time,
         run.timeline.target_time,
         strict=True,
@@ -117,3 +122,20 @@ def uneven_copy(sequence, count):
     x = np.linspace(0, 1, count)
     times = (len(sequence.vertices) - 1) * (x + 0.06 * np.sin(2 * np.pi * x) + 0.025 * np.sin(6 * np.pi * x))
     return framed(sequence, [between(sequence.vertices, time) for time in times.clip(0)]), times
+
+
+def rings(points):
+    """Of the test bar."""
+    return points[1 : 1 + RINGS * SIDES].reshape(RINGS, SIDES, 3)
+
+
+def axis_length(points):
+    return np.linalg.norm(
+        np.diff(np.r_[points[:1], rings(points).mean(1), points[[1 + RINGS * SIDES]]], axis=0), axis=1
+    ).sum()
+
+
+def bend(points):
+    axis = rings(points).mean(1)
+    first, last = axis[1] - points[0], points[1 + RINGS * SIDES] - axis[-2]
+    return np.degrees(np.arccos(first @ last / np.linalg.norm(first) / np.linalg.norm(last)))

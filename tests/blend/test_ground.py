@@ -47,6 +47,7 @@ def test_travelling_loops_run_on_with_their_feet_at_rest(horse_camel):
     assert [playback.period for playback in run.motion.warp.playbacks] == [14, 28]
     assert_sure_footed(run)
     assert np.diff(run.motion.joints[:, 0, 2]).min() > 0.02
+    assert np.ptp(run.motion.joints[:, 0, 0]) < 0.25
     down = (run.vertices[1:, :, 1] < 0.01) & (run.vertices[:-1, :, 1] < 0.01)
     assert np.percentile(np.linalg.norm(np.diff(run.vertices, axis=0), axis=2)[down], 95) < 0.005
 
