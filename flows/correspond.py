@@ -111,6 +111,6 @@ def parameterize(
     )
     rest = part(rigged.plan, lambda plan: plan.rest)
     merged = merge_segments.named("merge").submit(
-        rigged.sequences, rigged.proxies, rest, rigged.guide, segmentation, maps, rigged.ties, settings
+        rigged.sequences, rigged.anatomies, rest, rigged.guide, segmentation, maps, rigged.ties, settings
     )
     return Mapped(merged, when_done(maps, lambda: tuple(one.result().result for one in maps)))

@@ -1,11 +1,10 @@
 """Bend one surface onto another by nearest points in both directions."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
 
+from tasks.geometry.kernel import kernel
 from tasks.geometry.laplacian import ScreenedSolver, cotangent_weights, laplacian
 from tasks.geometry.mesh import lengths, sum_by, vertex_areas, vertex_normals
 from tasks.geometry.nearest import Surface, nearest_rows
@@ -13,15 +12,17 @@ from tasks.model.arrays import Floats, Ints
 from tasks.model.surface import SurfacePoints
 
 NORMAL_REACH = 0.04  # opposite normals count as twice this distance
-OUTLIER_DISTANCE = 0.06
+OUTLIER_SCALE = 0.35
+SEARCH_EVERY = 3  # rounds; in between, a match only moves to a better neighbour
 
 
 class Shape(NamedTuple):
-    """A surface of about unit area. `tags` [n, d] are extra coordinates that keep unlike parts apart."""
+    """A surface of about unit area."""
 
-    points: Floats
+    points: Floats  # [n, 3]
     faces: Ints
-    tags: Floats
+    tags: Floats  # [n, d] extra coordinates that keep unlike parts apart
+    emphasis: Floats  # [n] how much each vertex counts, for its area
 
 
 class Pins(NamedTuple):
@@ -39,55 +40,65 @@ class Registration(NamedTuple):
     residual: float  # mean distance both ways, with disagreeing normals counted in
 
 
-def register(
-    moving: Shape, fixed: Shape, stiffnesses: Iterable[float], pins: Pins | None = None, memory: float = 0.0
-) -> Registration:
-    """Minimise stiffness * ‖∇(y - x)‖² + Σ area * ‖y - nearest‖², once for each stiffness.
+def register(moving: Shape, fixed: Shape, stiffnesses: Floats, pins: Pins | None = None) -> Registration:
+    """Minimise stiffness * ‖∇(y - x)‖² + Σ area * ‖y - nearest‖², once for each stiffness."""
+    points, count = moving.points, len(moving.points)
+    areas, goal_areas = (vertex_areas(s.points, s.faces) * s.emphasis for s in (moving, fixed))
+    links, goal_links = (cotangent_weights(s.points, s.faces) for s in (moving, fixed))
+    solver, goal_normals = ScreenedSolver(laplacian(links)), vertex_normals(fixed.points, fixed.faces)
+    goal_keys = np.hstack([fixed.points, NORMAL_REACH * goal_normals, fixed.tags])
+    pins = pins or Pins(np.arange(0), np.zeros((0, 3)), np.zeros(0))
 
-    After each round the rest shape x moves by the share `memory` toward the fit, as a soft material creeps.
-    """
-    points = rest = moving.points
-    areas, goal_areas = vertex_areas(points, moving.faces), vertex_areas(fixed.points, fixed.faces)
-    stiff = laplacian(cotangent_weights(points, moving.faces))
-    solver, count = ScreenedSolver(stiff), len(points)
-    surface, goal = Surface.of(points, moving.faces), Surface.of(fixed.points, fixed.faces)
-    goal_normals = vertex_normals(fixed.points, fixed.faces)
-    goal_keys = np.c_[fixed.points, NORMAL_REACH * goal_normals, fixed.tags]
-    pinned, pinned_to = np.zeros(count), np.zeros((count, 3))
-    if pins is not None:
-        pinned = np.bincount(pins.vertices, pins.weights, count)
-        pinned_to = sum_by(pins.vertices, pins.weights[:, None] * pins.goals, count)
-
-    for step, stiffness in enumerate([*stiffnesses, None]):
-        surface, normals = surface.moved(points), vertex_normals(points, moving.faces)
-        # Between searches of the whole surface, a walk from the last match is enough.
-        if step % 3 == 0:
-            keys = np.c_[points, NORMAL_REACH * normals, moving.tags]
-            ahead, behind = (
-                goal.face_at(nearest_rows(goal_keys, keys)),
-                surface.face_at(nearest_rows(keys, goal_keys)),
-            )
-        forward = goal.walk(ahead, points, normals, 2 * NORMAL_REACH)
-        backward = surface.walk(behind, fixed.points, goal_normals, 2 * NORMAL_REACH)
-        ahead, behind = forward.face, backward.face
-        push, pull = goal.at(forward) - points, fixed.points - surface.at(backward)
-        misfit = _misfit(push, normals, goal.normals[ahead])
-        goal_misfit = _misfit(pull, goal_normals, surface.normals[behind])
-        if stiffness is None:
+    for step in range(len(stiffnesses) + 1):
+        normals = vertex_normals(points, moving.faces)
+        keys = np.hstack([points, NORMAL_REACH * normals, moving.tags])
+        if step % SEARCH_EVERY == 0:
+            ahead, behind = nearest_rows(goal_keys, keys), nearest_rows(keys, goal_keys)
+        misfit = _descend(goal_links.indptr, goal_links.indices, goal_keys, keys, ahead)
+        goal_misfit = _descend(links.indptr, links.indices, keys, goal_keys, behind)
+        if step == len(stiffnesses):
             break
-        own = areas / (1 + (misfit / OUTLIER_DISTANCE) ** 2)
-        shares = backward.bary * (goal_areas / (1 + (goal_misfit / OUTLIER_DISTANCE) ** 2))[:, None]
-        spread = sp.csc_matrix(
-            (shares.ravel(), moving.faces[behind].ravel(), np.arange(0, shares.size + 1, 3)),
-            (count, len(shares)),
+        # The softer the surface, the less it may reach for what is far: a tusk would pull out a spike.
+        doubt = OUTLIER_SCALE**2 * stiffnesses[step] ** 0.5
+        drawn = np.concatenate([np.arange(count), behind, pins.vertices])
+        goals = np.concatenate([fixed.points.take(ahead, 0), fixed.points, pins.goals])
+        weights = np.concatenate(
+            [
+                areas / (1 + misfit / doubt) ** 2,
+                goal_areas / (1 + goal_misfit / doubt) ** 2,
+                pins.weights,
+            ]
         )
-        weight = own + spread @ np.ones(len(shares))
-        force = weight[:, None] * (points - rest) + own[:, None] * push + spread @ pull
-        points = rest + solver.solve(force + pinned_to - pinned[:, None] * rest, weight + pinned, stiffness)
-        rest = rest + memory * (points - rest)
-    residual = (areas @ misfit / areas.sum() + goal_areas @ goal_misfit / goal_areas.sum()) / 2
-    return Registration(points, forward, backward, float(residual))
+        force = sum_by(drawn, weights[:, None] * (goals - moving.points.take(drawn, 0)), count)
+        points = moving.points + solver.solve(force, np.bincount(drawn, weights), stiffnesses[step])
+
+    surface, goal = Surface.of(points, moving.faces), Surface.of(fixed.points, fixed.faces)
+    forward, residual = _land(goal, ahead, points, normals, areas)
+    backward, goal_residual = _land(surface, behind, fixed.points, goal_normals, goal_areas)
+    return Registration(points, forward, backward, (residual + goal_residual) / 2)
 
 
-def _misfit(gaps: Floats, normals: Floats, other_normals: Floats) -> Floats:
-    return np.hypot(lengths(gaps), NORMAL_REACH * lengths(normals - other_normals) / 2)
+def _land(
+    surface: Surface, near: Ints, points: Floats, normals: Floats, areas: Floats
+) -> tuple[SurfacePoints, float]:
+    where = surface.walk(surface.face_at(near), points, normals, 2 * NORMAL_REACH)
+    turned = NORMAL_REACH * lengths(normals - surface.normals[where.face]) / 2
+    return where, float(np.average(np.hypot(lengths(surface.at(where) - points), turned), weights=areas))
+
+
+@kernel
+def _descend(starts: Ints, neighbours: Ints, keys: Floats, wanted: Floats, match: Ints) -> Floats:
+    """Move each match to nearer neighbours for as long as there is one. Returns the squared distances."""
+    best = np.full(len(match), np.inf)
+    for i in range(len(match)):
+        centre = -1
+        while centre != match[i]:
+            centre = match[i]
+            for slot in range(starts[centre] - 1, starts[centre + 1]):
+                trial = centre if slot < starts[centre] else neighbours[slot]
+                distance = 0.0
+                for k in range(keys.shape[1]):
+                    distance += (keys[trial, k] - wanted[i, k]) ** 2
+                if distance < best[i]:
+                    best[i], match[i] = distance, trial
+    return best

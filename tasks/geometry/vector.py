@@ -43,3 +43,9 @@ def cross(a: Vector, b: Vector) -> Vector:
 def normalized(a: Vector) -> Vector:
     scale = 1.0 / (dot(a, a) ** 0.5 + 1e-300)
     return scale * a[0], scale * a[1], scale * a[2]
+
+
+@kernel
+def area_vector(points: Floats, a: int, b: int, c: int) -> Vector:
+    """The normal of a triangle, twice as long as its area."""
+    return cross(minus(row(points, b), row(points, a)), minus(row(points, c), row(points, a)))

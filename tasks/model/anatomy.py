@@ -30,7 +30,8 @@ class Anatomy:
     strain: Floats  # [F] how far each is from the rest pose
     typical: int  # the entry of `frames` on which the proxy was built
     limbs: Limbs
-    knobs: Ints  # proxy vertices at the tips of small parts: ears, toes, a hump
+    relief: Floats  # [P] about 1 on the tips of ears and toes, 0 on the flat, negative in creases
+    thinness: Floats  # [P] near 1 on ears, fins and other sheets
     core: Ints  # the proxy vertices in the middle of the body
     coarse_faces: Ints  # a still coarser mesh, for trying out pairings
     coarse_vertices: Ints  # its vertices among the proxy's

@@ -10,7 +10,9 @@ from tasks.model.surface import SurfacePoints
 class LimbPair:
     name: str
     tips: tuple[int, int]  # a vertex of the source and one of the target
-    joints: tuple[tuple[float, float], ...]  # base first: the depth from the tip on each, in sqrt(area)
+    # Depths from the tip, in sqrt(area), on the source and on the target.
+    base: tuple[float, float]  # where the limb leaves the torso
+    joints: tuple[tuple[float, float], ...]  # from the base outward
 
 
 @dataclass(frozen=True)

@@ -31,8 +31,7 @@ class Proxy:
 
     def vertex_near(self, vertices: Ints) -> Ints:
         """The proxy vertex nearest to each of these input vertices."""
-        anchors = self.anchors[vertices]
-        return self.faces[anchors.face, anchors.bary.argmax(axis=1)]
+        return self.anchors[vertices].nearest_vertex(self.faces)
 
     def input_near(self, vertices: Ints) -> Ints:
         """The input vertex that has the most say in each of these proxy vertices."""

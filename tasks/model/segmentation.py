@@ -18,9 +18,7 @@ class Piece:
     points: Floats  # [k, 3] in the rest frame, in units of the proxy's size
     faces: Ints
     proxy_face: Ints  # [m] the proxy triangle that holds each triangle
-    borders: tuple[
-        Ints, ...
-    ]  # the vertices of each section, with the piece on their left, from a split point
+    borders: tuple[Ints, ...]  # each section's vertices from a split point on, with the piece on their left
     turns: tuple[Floats, ...]  # for those vertices, from 0 to 4: the split points are at whole numbers
 
 

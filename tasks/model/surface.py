@@ -21,9 +21,16 @@ class SurfacePoints:
         corner[faces.ravel()] = np.arange(faces.size)
         return SurfacePoints(corner // 3, np.eye(3)[corner % 3])
 
+    @staticmethod
+    def joined(*parts: "SurfacePoints") -> "SurfacePoints":
+        return SurfacePoints(np.concatenate([p.face for p in parts]), np.concatenate([p.bary for p in parts]))
+
     def interpolate(self, faces: Ints, values: Floats) -> Floats:
         """Per-vertex `values` [n, ...] of the mesh with these `faces`, at the points: [N, ...]."""
         return np.einsum("nk,nk...->n...", self.bary, values.take(faces.take(self.face, 0), 0))
+
+    def nearest_vertex(self, faces: Ints) -> Ints:
+        return faces[self.face, self.bary.argmax(axis=1)]
 
     def __getitem__(self, selection: Ints | Mask | slice) -> "SurfacePoints":
         return SurfacePoints(self.face[selection], self.bary[selection])

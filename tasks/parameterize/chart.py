@@ -15,7 +15,7 @@ from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.errors import GeometryError
 
 EVENING_ROUNDS = 3
-ALLOWED_SQUEEZE = 2.0  # relative to the mean, in length
+ALLOWED_SQUEEZE = 20.0  # relative to the mean, in length
 
 
 class Chart(NamedTuple):

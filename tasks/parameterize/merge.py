@@ -1,47 +1,68 @@
 """Patent step 2-4, on the proxies: sew the segments' maps together, and smooth over their seams."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from tasks.geometry.mesh import vertex_areas, vertex_normals
+from tasks.geometry.mesh import vertex_areas
 from tasks.geometry.nearest import Surface
 from tasks.model.arrays import Floats, Ints
 from tasks.model.plan import Guide
 from tasks.model.segmentation import Segmentation
+from tasks.model.surface import SurfacePoints
+from tasks.parameterize.draft import Draft
+from tasks.parameterize.ground import Ground
 from tasks.parameterize.relax import relax
-from tasks.parameterize.segment_map import SegmentMap
-from tasks.parameterize.sheet import Sheet
 
-SWEEPS = 30
+ALTERNATIONS = 3
+SWEEPS = 8
 GUIDE_PULL = 1000.0
+MARKER_PULL = 100.0
 
 
-def sew(segmentation: Segmentation, maps: tuple[SegmentMap, ...], target: Surface) -> Sheet:
-    """One mesh, whose first vertices are the source proxy's."""
+class CoarseMap(NamedTuple):
+    """A mesh on both proxies, whose first vertices began as the source proxy's."""
+
+    faces: Ints
+    on_source: SurfacePoints
+    on_target: SurfacePoints
+
+
+def sew(segmentation: Segmentation, drafts: list[Draft], source: Surface, target: Surface) -> CoarseMap:
     count = 1 + max(segment.vertices.max() for segment in segmentation.segments)
     numbers = []
-    for segment, part in zip(segmentation.segments, maps, strict=True):
-        added = len(part.source) - len(segment.vertices)
+    for segment, draft in zip(segmentation.segments, drafts, strict=True):
+        added = len(draft.source) - len(segment.vertices)
         numbers.append(np.r_[segment.vertices, count + np.arange(added)])
         count += added
-    source, placed, under = np.zeros((count, 3)), np.zeros((count, 3)), np.zeros(count, np.int64)
-    for own, part in zip(numbers, maps, strict=True):
-        source[own], placed[own], under[own] = part.source, part.target, part.proxy_face
-    faces = np.concatenate([own[part.faces] for own, part in zip(numbers, maps, strict=True)])
-    return Sheet.of(faces, source, placed, target.walk(under, placed))
+    faces = np.concatenate([own[draft.faces] for own, draft in zip(numbers, drafts, strict=True)])
+    first = np.unique(np.concatenate(numbers), return_index=True)[1]
+    whole = Draft(faces, *(np.concatenate(field)[first] for field in list(zip(*drafts, strict=True))[1:]))
+    return CoarseMap(
+        faces, source.walk(whole.source_face, whole.source), target.walk(whole.target_face, whole.target)
+    )
 
 
-def smooth_seams(sheet: Sheet, target: Surface, guide: Guide, source_faces: Ints, pinned: Ints) -> Sheet:
-    """Relax the whole map, leaning on the guide wherever its two directions agree."""
-    count = len(guide.source)
-    pull, anchors = np.zeros(len(sheet.source)), sheet.target.copy()
+def smooth_seams(
+    coarse: CoarseMap, source_ground: Ground, target_ground: Ground, guide: Guide, marked: Ints
+) -> CoarseMap:
+    """Relax the whole map, leaning on the guide wherever its two directions agree.
+
+    The mesh slides on each surface in turn. A tusk holds it fast, but on the other side it can spread out.
+    """
+    faces, on_source, on_target = coarse
+    source, target = source_ground.surface, target_ground.surface
+    count, origins = len(guide.source), source.at(on_source)
+    pull, anchors = np.zeros(len(origins)), target.at(on_target)
     anchors[:count] = target.at(guide.forward)
     pull[:count] = (
-        GUIDE_PULL * vertex_areas(guide.source, source_faces) * _agreement(guide, source_faces, target.faces)
+        GUIDE_PULL * vertex_areas(guide.source, source.faces) * _agreement(guide, source.faces, target.faces)
     )
-    pull[pinned] = 100
-    return relax(
-        sheet, sheet.faces, target, vertex_normals(target.points, target.faces), SWEEPS, pull, anchors
-    )
+    pull[marked[:, 0]], anchors[marked[:, 0]] = MARKER_PULL, target.points[marked[:, 1]]
+    for _ in range(ALTERNATIONS):
+        on_source = relax(target.at(on_target), faces, source_ground, on_source, SWEEPS, pull, origins)
+        on_target = relax(source.at(on_source), faces, target_ground, on_target, SWEEPS, pull, anchors)
+    return CoarseMap(faces, on_source, on_target)
 
 
 def _agreement(guide: Guide, source_faces: Ints, target_faces: Ints) -> Floats:

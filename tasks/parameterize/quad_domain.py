@@ -5,7 +5,7 @@ quads' straight sides draw the same patch layout on both surfaces and cannot cro
 to its quad (Kraevoy and Sheffer 2004), which gives a one-to-one map between the two.
 """
 
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,6 @@ from tasks.model.arrays import Floats, Ints
 from tasks.model.segmentation import Piece, Segment
 from tasks.parameterize.chart import Chart, offsets
 
-OWN_METRIC = 0.3  # the source is measured as the guide bends it, plus this much of its own shape
 CAP_SIZE = 0.4
 
 
@@ -29,7 +28,8 @@ class Domain(NamedTuple):
 
 def quad_domain(segment: Segment) -> Domain:
     pieces = segment.source, segment.target
-    metric = np.c_[OWN_METRIC * segment.source.points, segment.guided]
+    # The source is measured both as it is and as the guide bends it, so the map leans toward the guide.
+    metric = np.c_[segment.source.points, segment.guided]
     charts = [Chart.of(metric, pieces[0].faces), Chart.of(pieces[1].points, pieces[1].faces)]
     splits = [_split_points(piece) for piece in pieces]
     charts = _opened([chart.without_chords() for chart in charts], splits)
@@ -94,7 +94,7 @@ def _polygon_sides(chart: Chart, splits: Ints) -> list[Ints]:
     matches = chart.vertex[loop, None] == splits.ravel()
     loop = np.roll(loop, -matches[:, np.argmax(matches.sum(axis=0) == 1)].argmax())
     at = np.r_[np.flatnonzero(np.isin(chart.vertex[loop], splits)), len(loop)]
-    return [np.r_[loop, loop[0]][start : end + 1] for start, end in zip(at, at[1:], strict=False)]
+    return [np.r_[loop, loop[0]][start : end + 1] for start, end in pairwise(at)]
 
 
 def _quadrangulate(places: Floats, section: Ints) -> Ints:

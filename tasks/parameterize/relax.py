@@ -1,4 +1,4 @@
-"""Slide the compatible mesh's vertices over the target until it is evenly stretched and nowhere folded.
+"""Slide a mesh's vertices over a surface until it is evenly stretched and nowhere folded.
 
 Each triangle costs its Dirichlet energy times g(δ), where δ is its signed area ratio: g = 1 + 1/δ makes the
 map harmonic in both directions, and δ + 1/δ² keeps areas alike (Schreiner et al. 2004). δ is softened as by
@@ -8,12 +8,13 @@ Garanzha et al. 2021, so that a folded triangle has a finite cost and finds its 
 import numpy as np
 
 from tasks.geometry.kernel import kernel
+from tasks.geometry.mesh import face_areas
 from tasks.geometry.nearest import Surface, walk_to
 from tasks.geometry.topology import faces_around
 from tasks.geometry.vector import Vector, along, cross, dot, minus, normalized, put, row
-from tasks.model.arrays import Floats, Ints
+from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.surface import SurfacePoints
-from tasks.parameterize.sheet import Sheet
+from tasks.parameterize.ground import Ground, shortcut
 
 AREA_WEIGHT = 0.05
 SOFTNESS = 0.03
@@ -23,49 +24,35 @@ OVERSHOOT = 1.5
 
 
 def relax(
-    sheet: Sheet,
+    shape: Floats,
     faces: Ints,
-    target: Surface,
-    normals: Floats,
+    ground: Ground,
+    where: SurfacePoints,
     sweeps: int,
     pull: Floats,
-    anchors: Floats,
-    awake: Floats | None = None,
-) -> Sheet:
-    """Only `faces` count. Each vertex is also drawn to its anchor by `pull`; infinity holds it still.
+    anchors: Floats | None = None,
+    awake: Mask | None = None,
+) -> SurfacePoints:
+    """Better places on the ground for the vertices of a mesh, whose undistorted form is `shape`.
 
-    `normals` are the target's, at its vertices. Vertices that are not `awake` wait for a neighbour to move.
+    Each vertex is drawn by `pull` to its anchor, or to where it starts; infinity holds it still.
+    Vertices that are not `awake` wait for a neighbour to move.
     """
-    corners = sheet.source[faces]
+    corners = shape.take(faces, 0)
     squared = ((corners[:, [1, 2, 0]] - corners) ** 2).sum(axis=2)
     squared += SLIVER_PADDING * squared.sum(axis=1, keepdims=True) + 1e-20
     total = squared.sum(axis=1, keepdims=True)
     area = np.sqrt(total[:, 0] ** 2 - 2 * (squared**2).sum(axis=1)) / 4
-    rest = np.c_[(total - 2 * squared) / (8 * area[:, None]), area]
-    points, where = (
-        sheet.target.copy(),
-        SurfacePoints(sheet.on_target.face.copy(), sheet.on_target.bary.copy()),
-    )
-    facing = where.interpolate(target.faces, normals)
+    points, where = ground.surface.at(where), SurfacePoints(where.face.copy(), where.bary.copy())
+    # The softness follows the local scale, so that a squeezed triangle is not taken for a fold.
+    covered, own = (np.bincount(faces.ravel(), np.repeat(a, 3)) for a in (face_areas(points, faces), area))
+    softness = SOFTNESS * (covered / (own + 1e-300)).clip(1e-6, 1)[faces].mean(axis=1)
+    rest = np.c_[(total - 2 * squared) / (8 * area[:, None]), area, softness]
+    anchors = points.copy() if anchors is None else anchors
     awake = np.ones(len(points), bool) if awake is None else awake.copy()
-    starts, around = faces_around(faces, len(points))
-    _sweep(
-        target,
-        normals,
-        faces,
-        starts,
-        around,
-        rest,
-        points,
-        facing,
-        where.face,
-        where.bary,
-        pull,
-        anchors,
-        awake,
-        sweeps,
-    )
-    return sheet._replace(target=points, on_target=where)
+    mesh = faces, *faces_around(faces, len(points)), rest
+    _sweep(*ground, *mesh, points, ground.facing(where), where.face, where.bary, pull, anchors, awake, sweeps)
+    return where
 
 
 @kernel
@@ -78,8 +65,8 @@ def _fan(
         f = fan[i]
         a, b, lever = minus(x, (f[0], f[1], f[2])), minus(x, (f[3], f[4], f[5])), (f[6], f[7], f[8])
         dirichlet, ratio = f[9] * dot(a, a) + f[10] * dot(b, b) + f[11], dot(a, lever)
-        root = (ratio * ratio + SOFTNESS**2) ** 0.5
-        soft = 0.5 * (ratio + root) if ratio > 0 else 0.5 * SOFTNESS**2 / (root - ratio)
+        root = (ratio * ratio + f[15] ** 2) ** 0.5
+        soft = 0.5 * (ratio + root) if ratio > 0 else 0.5 * f[15] ** 2 / (root - ratio)
         inverse, rate = 1 / soft, soft / root
         g = 1 + inverse + AREA_WEIGHT * (soft + inverse * inverse)
         slope = dirichlet * rate * (AREA_WEIGHT - inverse * inverse * (1 + 2 * AREA_WEIGHT * inverse))
@@ -93,9 +80,20 @@ def _fan(
 
 
 @kernel
+def _worst_shortcut(fan: Floats, size: int, x: Vector, normal: Vector, tolerance: float) -> float:
+    """No move may worsen this, or the mesh would save energy by slipping off ears and out of creases."""
+    worst = 0.0
+    for i in range(size):
+        edge, other = minus(x, (fan[i, 0], fan[i, 1], fan[i, 2])), (fan[i, 12], fan[i, 13], fan[i, 14])
+        worst = max(worst, shortcut(edge, normal, other, tolerance))
+    return worst
+
+
+@kernel
 def _sweep(
     target: Surface,
     normals: Floats,
+    tolerance: float,
     faces: Ints,
     starts: Ints,
     around: Ints,
@@ -106,10 +104,10 @@ def _sweep(
     bary: Floats,
     pull: Floats,
     anchors: Floats,
-    awake: Floats,
+    awake: Mask,
     sweeps: int,
 ) -> None:
-    fan = np.empty((len(points) + len(faces), 12))
+    fan = np.empty((len(points) + len(faces), 16))
     for _ in range(sweeps):
         for vertex in range(len(points)):
             size = starts[vertex + 1] - starts[vertex]
@@ -133,7 +131,9 @@ def _sweep(
                     rest[face, (k + 2) % 3],
                     rest[face, (k + 1) % 3] * dot(base, base),
                 )
-                span += dot(minus(a, x), minus(a, x)) / size
+                f[12], f[13], f[14] = row(facing, one)
+                arm, f[15] = minus(a, x), rest[face, 4]
+                span += dot(arm, arm) / size
             u = normalized(cross(normal, (1.0, 0.0, 0.0) if abs(normal[0]) < 0.6 else (0.0, 1.0, 0.0)))
             v, w, slack = cross(normal, u), pull[vertex], minus(x, row(anchors, vertex))
             energy, gu, gv, huu, huv, hvv = _fan(fan, size, x, u, v)
@@ -150,6 +150,7 @@ def _sweep(
             if not moved > 0.1 * SETTLED**2 * span:
                 continue
             step = min(OVERSHOOT, 0.6 * (span / moved) ** 0.5)
+            allowed = max(1.0, _worst_shortcut(fan, size, x, normal, tolerance))
             for _ in range(3):
                 trial = along(along(x, step * du, u), step * dv, v)
                 face, mix = walk_to(target, under[vertex], trial, normal, 0.0)
@@ -158,7 +159,9 @@ def _sweep(
                     trial = along(trial, mix[k], row(target.points, target.faces[face, k]))
                     turned = along(turned, mix[k], row(normals, target.faces[face, k]))
                 slack = minus(trial, row(anchors, vertex))
-                if _fan(fan, size, trial, u, v)[0] + w * dot(slack, slack) < energy:
+                turned = normalized(turned)
+                hugging = _worst_shortcut(fan, size, trial, turned, tolerance) <= allowed
+                if hugging and _fan(fan, size, trial, u, v)[0] + w * dot(slack, slack) < energy:
                     under[vertex] = face
                     put(points, vertex, trial)
                     put(bary, vertex, mix)

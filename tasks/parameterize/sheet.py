@@ -7,9 +7,25 @@ import scipy.sparse as sp
 
 from tasks.geometry.mesh import lengths
 from tasks.geometry.subdivide import number_new_vertices, split_faces
-from tasks.geometry.topology import weighted_rows
+from tasks.geometry.topology import unique_edges, weighted_rows
 from tasks.model.arrays import Floats, Ints
 from tasks.model.surface import SurfacePoints
+from tasks.parameterize.flips import flip_edges
+
+NEEDLE = 1.5
+
+
+class Splits(NamedTuple):
+    """Edges to halve, among those of the few triangles that this may change."""
+
+    rows: Ints  # those triangles
+    edges: Ints  # see `unique_edges`
+    edge_of: Ints
+    chosen: Ints
+
+    @property
+    def ends(self) -> Ints:
+        return self.edges[self.chosen]
 
 
 class Sheet(NamedTuple):
@@ -20,47 +36,51 @@ class Sheet(NamedTuple):
     target: Floats  # [N, 3]
     on_target: SurfacePoints  # [N]
 
-    @staticmethod
-    def of(faces: Ints, source: Floats, target: Floats, on_target: SurfacePoints) -> "Sheet":
-        return Sheet(
-            faces, np.arange(len(faces)), sp.identity(len(source), format="csr"), source, target, on_target
-        )
+    def touching(self, vertices: Ints) -> Ints:
+        """The triangles that have one of these vertices."""
+        marked = np.zeros(len(self.source), bool)
+        marked[vertices] = True
+        return np.flatnonzero(marked[self.faces[:, 0]] | marked[self.faces[:, 1]] | marked[self.faces[:, 2]])
 
-    def split(
-        self, edges: Ints, edge_of: Ints, chosen: Ints, target: Floats, on_target: SurfacePoints
-    ) -> "Sheet":
-        """With the chosen edges halved on the source, and the new vertices at these places on the target."""
-        count = len(self.source)
-        halves = weighted_rows(edges[chosen], np.full((len(chosen), 2), 0.5), count)
-        source, target = np.r_[self.source, halves @ self.source], np.r_[self.target, target]
-        faces, parent = split_faces(
-            self.faces, number_new_vertices(chosen, edge_of, count), np.c_[source, target]
-        )
-        mix = sp.vstack([self.mix, halves @ self.mix], format="csr")
-        return Sheet(faces, self.parent[parent], mix, source, target, joined(self.on_target, on_target))
-
-    def edges_to_split(self, edges: Ints, edge_of: Ints, errors: Floats, most: int, shortest: float) -> Ints:
-        """The longest edge of each triangle with an error above 1, worst first.
+    def choose_splits(self, errors: Floats, points: Floats, most: int, shortest: float = 0.0) -> Splits:
+        """The edge that is longest in `points` of each triangle with an error above 1, worst first.
 
         A neighbour's longest edge is split with it where that is much longer, which avoids needles.
         """
-        length = lengths(self.target[edges[:, 0]] - self.target[edges[:, 1]])
-        longest = edge_of[np.arange(len(edge_of)), length[edge_of].argmax(axis=1)]
-        need = np.zeros(len(edges))
-        bad = np.flatnonzero((errors > 1) & (length[longest] > shortest))
-        np.maximum.at(need, longest[bad], errors[bad])
-        for _ in range(2):
-            passed = np.where(length[edge_of] * 1.5 < length[longest, None], need[edge_of], 0).max(axis=1)
-            np.maximum.at(need, longest[passed > 0], passed[passed > 0])
+        rows = self.touching(self.faces[self.touching(self.faces[errors > 1])])
+        edges, edge_of = unique_edges(self.faces[rows])
+        length = lengths(points[edges[:, 0]] - points[edges[:, 1]])
+        longest = edge_of[np.arange(len(rows)), length[edge_of].argmax(axis=1)]
+        need, bad = np.zeros(len(edges)), (errors[rows] > 1) & (length[longest] > shortest)
+        np.maximum.at(need, longest[bad], errors[rows[bad]])
+        np.maximum.at(
+            need,
+            longest,
+            np.where(NEEDLE * length[edge_of] < length[longest, None], need[edge_of], 0).max(axis=1),
+        )
         chosen = np.flatnonzero(need)
-        return np.sort(chosen[np.argsort(-need[chosen], kind="stable")[: max(most, 0)]])
+        return Splits(
+            rows, edges, edge_of, np.sort(chosen[np.argsort(-need[chosen], kind="stable")[: max(most, 0)]])
+        )
 
+    def split(self, splits: Splits, target: Floats, on_target: SurfacePoints) -> "Sheet":
+        """With the edges halved on the source, and the new vertices at these places on the target.
 
-def joined(*parts: SurfacePoints) -> SurfacePoints:
-    return SurfacePoints(np.concatenate([p.face for p in parts]), np.concatenate([p.bary for p in parts]))
-
-
-def worst_by_face(face: Ints, errors: Floats, count: int) -> Floats:
-    worst = np.zeros(count)
-    np.maximum.at(worst, face, errors)
-    return worst
+        Edges are then flipped, but only inside a triangle of the source, which so keeps its exact shape.
+        """
+        if len(splits.chosen) == 0:
+            return self
+        count, rows = len(self.source), splits.rows
+        halves = weighted_rows(splits.ends, np.full(splits.ends.shape, 0.5), count)
+        source, target = np.r_[self.source, halves @ self.source], np.r_[self.target, target]
+        middle = number_new_vertices(splits.chosen, splits.edge_of, count)
+        faces, within = split_faces(self.faces[rows], middle, target)
+        parent = self.parent[rows[within]]
+        return Sheet(
+            np.r_[np.delete(self.faces, rows, axis=0), flip_edges(faces, parent, source, target)],
+            np.r_[np.delete(self.parent, rows), parent],
+            sp.vstack([self.mix, halves @ self.mix], format="csr"),
+            source,
+            target,
+            SurfacePoints.joined(self.on_target, on_target),
+        )

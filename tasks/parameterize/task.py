@@ -1,8 +1,8 @@
 """The parameterize step's tasks."""
 
+from tasks.model.anatomy import Anatomy
 from tasks.model.markers import Ties
 from tasks.model.plan import Guide
-from tasks.model.proxy import Proxy
 from tasks.model.segmentation import Method, Segment, Segmentation
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfaceMap
@@ -20,7 +20,7 @@ def cross_parameterize(segment: Segment, method: Method) -> SegmentMap:
 @task
 def merge_segments(
     sequences: tuple[MeshSequence, ...],
-    proxies: tuple[Proxy, ...],
+    anatomies: tuple[Anatomy, ...],
     rest: tuple[int, int],
     guide: Guide,
     segmentation: Segmentation,
@@ -28,4 +28,4 @@ def merge_segments(
     ties: Ties | None,
     settings: ParameterizeSettings,
 ) -> SurfaceMap:
-    return compatible_mesh(sequences, proxies, rest, guide, segmentation, maps, ties, settings)
+    return compatible_mesh(sequences, anatomies, rest, guide, segmentation, maps, ties, settings)

@@ -7,7 +7,7 @@ from tasks.geometry.mesh import lengths, vertex_normals
 from tasks.geometry.nearest import Surface
 from tasks.model.arrays import Floats, Ints
 from tasks.model.segmentation import Segment
-from tasks.parameterize.sheet import Sheet
+from tasks.parameterize.draft import Draft
 
 FIT_WEIGHTS = (0.3, 1.0, 3.0)
 FACING_REACH = 0.03
@@ -15,7 +15,7 @@ CAGE_FALLOFF = 4
 
 
 def section_map(segment: Segment, target: Surface) -> tuple[Ints, Floats, Ints]:
-    """The source piece's border vertices, their images by split points and arc length, and the faces there."""
+    """The source piece's border, its image by split points and arc length, and the triangles there."""
     images, faces = [], []
     for turns, loop, goal_turns in zip(
         segment.source.turns, segment.target.borders, segment.target.turns, strict=True
@@ -39,7 +39,7 @@ def deform_by_cage(points: Floats, cage: Floats, moved: Floats) -> Floats:
     return points + (weights * (1 + (arms @ slope)[..., 0])) @ (moved - cage)
 
 
-def fit_template(segment: Segment, target: Surface) -> Sheet:
+def fit_template(segment: Segment, target: Surface) -> Draft:
     """Minimise ‖LV‖² + Σ w ‖v - nearest‖² for rising w (Sorkine and Cohen-Or 2004), then project.
 
     The segment's cage is the rings of its sections. It takes the piece from where the guide left it to where
@@ -63,4 +63,5 @@ def fit_template(segment: Segment, target: Surface) -> Sheet:
         where = target.walk(where.face, points, vertex_normals(points, piece.faces), FACING_REACH)
     points[free] = target.at(where)[free]
     where.face[rim] = rim_faces
-    return Sheet.of(piece.faces, piece.points, points, target.walk(where.face, points))
+    own = Surface.of(piece.points, piece.faces).face_at(np.arange(len(points)))
+    return Draft(piece.faces, piece.points, points, own, where.face)

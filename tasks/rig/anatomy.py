@@ -12,8 +12,9 @@ from tasks.model.anatomy import Anatomy, Limbs
 from tasks.model.arrays import Floats, Ints
 from tasks.model.errors import require
 from tasks.model.sequence import MeshSequence
+from tasks.rig.features import surface_traits
 from tasks.rig.frames import first_of_least, sampled_frames, strain
-from tasks.rig.limbs import describe_limbs, ends_of_body, find_core, find_peaks
+from tasks.rig.limbs import describe_limbs, ends_of_body, find_core, find_tips
 from tasks.rig.proxy import build_proxy
 from tasks.rig.settings import RigSettings
 
@@ -41,16 +42,18 @@ def survey(
 
     graph, areas = edge_graph(points, proxy.faces), vertex_areas(points, proxy.faces)
     core = find_core(points, graph, areas)
-    peaks, prominence = find_peaks(graph, core)
-    found = min(int((prominence > settings.limb_prominence).sum()), MOST_LIMBS)
-    tips = peaks[:found]
-    if found < 2:
+    tips = find_tips(graph, core, settings.limb_prominence)[:MOST_LIMBS]
+    if len(tips) < 2:
         tips = ends_of_body(points, areas)
         core = _waist(points, tips)
-    limbs = describe_limbs(points, graph, cotangent_weights(points, proxy.faces), areas, core, tips)
+    weights = cotangent_weights(points, proxy.faces)
+    limbs = describe_limbs(points, graph, weights, areas, core, tips)
+    traits = surface_traits(points, proxy.faces, weights, areas)
     coarse = decimate(points, proxy.faces, COARSE_VERTICES)
     up = _guess_up(poses, limbs) if up is None else up
-    return Anatomy(proxy, frames, poses, strains, typical, limbs, peaks, core, coarse.faces, coarse.kept, up)
+    return Anatomy(
+        proxy, frames, poses, strains, typical, limbs, *traits, core, coarse.faces, coarse.kept, up
+    )
 
 
 def with_tips(anatomy: Anatomy, tips: Ints) -> Anatomy:

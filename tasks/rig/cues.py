@@ -2,74 +2,31 @@
 
 from collections.abc import Iterator
 from itertools import combinations, groupby, product
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from tasks.geometry.mesh import lengths
 from tasks.geometry.rotations import rotation_about, swing
-from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
-from tasks.rig.stations import Stations, ring_centres, stations, torso_rotation, usual_posture
+from tasks.rig.side import Side
+from tasks.rig.stations import stations, torso_rotation
 
 Pairs: TypeAlias = tuple[tuple[int, int], ...]  # (source limb, target limb), sorted
 
 HEADINGS = 12
 BEAM, ROUNDS = 8, 3
-TWIN_TOLERANCE = 0.2
 
 
-class Side(NamedTuple):
-    """A character, with the cues that every pairing is judged by."""
-
-    anatomy: Anatomy
-    centres: Floats  # see `ring_centres`
-    usual: Floats  # the same, averaged over the clip: [1, L, K, 3]
-    poses: Ints  # the sampled frames that may serve as the reference
-    twinness: Floats  # [L, L] 1 where two limbs look like a left and a right
-    bulk: Floats  # [L] sqrt of each limb's area
-    lift: Floats  # [L] how far each limb's end stays above the ground, as a share of the height
-
-    @staticmethod
-    def of(anatomy: Anatomy, rest: int | None) -> "Side":
-        poses = np.arange(len(anatomy.frames)) if rest is None else np.flatnonzero(anatomy.frames == rest)
-        limbs, centres = anatomy.limbs, ring_centres(anatomy)
-        rings = stations(anatomy, centres, np.arange(len(limbs.tips)))
-        rows = zip(rings.depth[:, 0], limbs.ring_depth, limbs.ring_area, strict=True)
-        bulk = np.sqrt([np.interp(*row) for row in rows])
-        # Twins are alike in build, and equally far from the other limbs.
-        traits = np.log(np.c_[np.median(rings.radius, axis=1) ** 0.5, np.sort(limbs.apart)[:, 1:]] + 1e-9)
-        twinness = np.exp(-((lengths(traits[:, None] - traits) / TWIN_TOLERANCE) ** 2))
-        np.fill_diagonal(twinness, 0)
-        best = twinness.max(axis=1)
-        twinness *= (twinness == best) & (twinness == best[:, None])
-        heights = anatomy.poses @ anatomy.up
-        heights -= heights.min(axis=1, keepdims=True)
-        lift = np.quantile(heights[:, limbs.tips] / (heights.max(axis=1)[:, None] + 1e-9), 0.25, axis=0)
-        return Side(
-            anatomy, centres, usual_posture(anatomy, centres, rings)[None], poses, twinness, bulk, lift
-        )
-
-    def stations(self, limbs: Ints, depth: Floats | None = None) -> Stations:
-        return stations(self.anatomy, self.centres, limbs, depth)
-
-
-class Hints(NamedTuple):
-    """What the user has said about the pairing."""
-
-    forwards: tuple[Floats, Floats] | None = None  # where the source and the target face
-    votes: Floats | None = None  # [L, L'] markers that lie on each pair of limbs
-
-
-def promising_pairings(source: Side, target: Side, hints: Hints) -> dict[Pairs, float]:
-    """Every pairing that a beam search met, with its cost, cheapest first."""
+def promising_pairings(source: Side, target: Side, votes: Floats | None) -> dict[Pairs, float]:
+    """Every pairing that a beam search met, with its cost, cheapest first. See `limb_votes` for `votes`."""
     costs: dict[Pairs, float] = {}
     fresh = set(_assignments(source, target))
     for _ in range(ROUNDS + 1):
         for _size, group in groupby(sorted(fresh, key=lambda pairs: (len(pairs), pairs)), key=len):
             batch = list(group)
-            costs.update(zip(batch, _judge(source, target, np.array(batch), hints).tolist(), strict=True))
+            costs.update(zip(batch, _judge(source, target, np.array(batch), votes).tolist(), strict=True))
         ranked = sorted(costs, key=costs.__getitem__)
         fresh = {
             near for pairs in ranked[:BEAM] for near in _neighbours(pairs, source, target)
@@ -81,8 +38,7 @@ def _assignments(source: Side, target: Side) -> Iterator[Pairs]:
     """The best assignment of limbs under each heading, upright or reared as a person is to a quadruped."""
     curves = []
     for side in (source, target):
-        rings = stations(side.anatomy, side.usual, np.arange(len(side.bulk)))
-        curve = rings.centre[0, :, ::4] - side.anatomy.points.mean(axis=0)
+        curve = side.curves[:, ::4] - side.anatomy.points.mean(axis=0)
         curves.append(curve / np.sqrt((curve**2).sum(axis=2).mean()))
     up = source.anatomy.up
     tilts = swing(np.r_[np.eye(3), -np.eye(3)], np.tile(up, (6, 1)))
@@ -109,7 +65,7 @@ def _neighbours(pairs: Pairs, source: Side, target: Side) -> Iterator[Pairs]:
     return (tuple(sorted(set(pairs) - removed | added)) for removed, added in edits)
 
 
-def _judge(source: Side, target: Side, pairs: Ints, hints: Hints) -> Floats:
+def _judge(source: Side, target: Side, pairs: Ints, votes: Floats | None) -> Floats:
     """What can be said against each of the pairings [H, k, 2] without fitting it."""
     sides = (source, pairs[..., 0]), (target, pairs[..., 1])
     one, other = (stations(side.anatomy, side.usual, limbs, count=5) for side, limbs in sides)
@@ -117,6 +73,7 @@ def _judge(source: Side, target: Side, pairs: Ints, hints: Hints) -> Floats:
     rotation = torso_rotation(a, b)
     gaps = lengths(a @ np.swapaxes(rotation, 1, 2)[:, None] - b)
     twins = [side.twinness[limbs[:, :, None], limbs[:, None]] for side, limbs in sides]
+    areas = [(rings.radius * rings.depth[..., :1]).mean(axis=2) for rings in (one, other)]
     parted = sum(side.twinness[limbs].sum(axis=(1, 2)) for side, limbs in sides) - (twins[0] + twins[1]).sum(
         axis=(1, 2)
     )
@@ -125,6 +82,7 @@ def _judge(source: Side, target: Side, pairs: Ints, hints: Hints) -> Floats:
         + gaps.mean(axis=(1, 2))
         + 0.5 * np.abs(np.log(one.radius / other.radius)).mean(axis=(1, 2))
         + 0.3 * np.abs(np.log(one.depth[..., 0] / other.depth[..., 0])).mean(axis=1)
+        + 0.3 * np.abs(np.log(areas[0] / areas[1])).mean(axis=1)
         + 1.2 * sum(side.bulk.sum() - side.bulk[limbs].sum(axis=1) for side, limbs in sides)
         + 0.2 * (min(len(source.bulk), len(target.bulk)) - pairs.shape[1])
         + 0.1 * np.abs(twins[0] - twins[1]).sum(axis=(1, 2))
@@ -132,12 +90,10 @@ def _judge(source: Side, target: Side, pairs: Ints, hints: Hints) -> Floats:
         + np.abs(source.lift[pairs[..., 0]] - target.lift[pairs[..., 1]]).mean(axis=1)
         + 0.15 * (1 - rotation @ source.anatomy.up @ target.anatomy.up)
     )
-    if hints.forwards is not None:
-        cost += 3 * (0.7 - rotation @ hints.forwards[0] @ hints.forwards[1]).clip(0)
-    elif source.anatomy.up @ target.anatomy.up > 0.5:
-        cost += 0.01 * (3 - np.trace(rotation, axis1=1, axis2=2))  # a tie goes to "both face the same way"
-    if hints.votes is not None:
-        cost += 3 * (
-            hints.votes.clip(max=1).sum() - hints.votes.clip(max=1)[pairs[..., 0], pairs[..., 1]].sum(axis=1)
-        )
+    facing = rotation @ source.forward @ target.forward
+    cost += 3 * (0.7 - facing).clip(0) if source.told or target.told else 0.25 * (1 - facing)
+    if source.anatomy.up @ target.anatomy.up > 0.5:
+        cost += 0.01 * (3 - np.trace(rotation, axis1=1, axis2=2))  # a tie goes to "both stand the same way"
+    if votes is not None:
+        cost += 3 * (votes.sum() - votes[pairs[..., 0], pairs[..., 1]].sum(axis=1))
     return cost

@@ -5,9 +5,9 @@ import numpy as np
 from tasks.model.arrays import Floats
 from tasks.rig.stations import Stations
 
-FIRST_JOINT = 1  # the station just clear of the fork with the next limb
+FORK_ROOM = 0.45  # of its radius: how far the first joint keeps from the fork with the next limb
 SHORTEST_BONE = 0.035
-EVENNESS = 0.02
+EVENNESS = 0.002
 
 
 def choose_joints(one: Stations, other: Stations, limb: int, bone_length: float) -> list[int]:
@@ -20,17 +20,18 @@ def choose_joints(one: Stations, other: Stations, limb: int, bone_length: float)
     girth = (one.radius[limb] + other.radius[limb]) / 2
     cost = _sag(one.centre[:, limb]) + _sag(other.centre[:, limb])
     # The price of a joint, and a pull toward bones of the usual length, scaled like the sag of a bent bone.
-    cost = cost * arc[1] + EVENNESS * 0.05 * (span**3 + 2 * bone_length**3)
+    cost = cost * arc[1] + EVENNESS * (span**3 + 2 * bone_length**3)
     allowed = tightest - tightest[:, None] >= np.maximum(SHORTEST_BONE, 0.7 * girth[:, None])
     allowed[:, -1] &= span[:, -1] >= 1.5 * girth
-    allowed[FIRST_JOINT, -1] = True
+    first = int(np.clip(np.abs(arc - FORK_ROOM * girth[0]).argmin(), 1, count // 3))
+    allowed[first, -1] = True
     best, before = np.full(count, np.inf), np.zeros(count, int)
-    best[FIRST_JOINT] = 0
-    for end in range(FIRST_JOINT + 1, count):
+    best[first] = 0
+    for end in range(first + 1, count):
         totals = np.where(allowed[:end, end], best[:end] + cost[:end, end], np.inf)
         best[end], before[end] = totals.min(), totals.argmin()
     joints = [int(before[-1])]
-    while joints[-1] != FIRST_JOINT:
+    while joints[-1] != first:
         joints.append(int(before[joints[-1]]))
     return joints[::-1]
 

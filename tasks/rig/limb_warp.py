@@ -13,7 +13,10 @@ from tasks.model.arrays import Floats, Ints
 from tasks.rig.stations import Stations, directions
 
 TAG_DISTANCE = 0.12
-TORSO_STIFFNESS = 0.003
+RELIEF_DISTANCE, RELIEF_EMPHASIS = 0.05, 10.0
+THIN_DISTANCE = 0.07
+THIN_LIMB = 0.02
+TORSO_STIFFNESS = 0.008
 
 
 class Body(NamedTuple):
@@ -21,6 +24,8 @@ class Body(NamedTuple):
 
     points: Floats
     faces: Ints
+    relief: Floats  # [n]
+    thinness: Floats  # [n]
     along: Floats  # [L, n] each vertex's station number: negative inside the torso
     centre: Floats  # [L, S, 3]
     radius: Floats  # [L, S]
@@ -34,20 +39,35 @@ class Body(NamedTuple):
             for limb, depths in zip(rings.limbs, rings.depth, strict=True)
         ]
         faces = anatomy.coarse_faces if coarse else anatomy.proxy.faces
-        return Body(anatomy.poses[pose, chosen], faces, np.array(along), rings.centre[pose], rings.radius)
+        return Body(
+            anatomy.poses[pose, chosen],
+            faces,
+            anatomy.relief[chosen],
+            anatomy.thinness[chosen],
+            np.array(along),
+            rings.centre[pose],
+            rings.radius,
+        )
 
     def shape(self, points: Floats | None = None) -> Shape:
-        """Tagged so that each limb lies in its own direction, well away from the others."""
+        """Tagged by relief, and so that each limb lies well away from the others."""
         count = len(self.along)
         height, turn = 1 - (2 * np.arange(count) + 1) / count, np.arange(count) * np.pi * (3 - np.sqrt(5))
         ring = np.sqrt(1 - height**2)
         spokes = np.c_[ring * np.cos(turn), ring * np.sin(turn), height]
         inside = (2 * self.along / self.centre.shape[1]).clip(0, 1)
-        return Shape(self.points if points is None else points, self.faces, TAG_DISTANCE * inside.T @ spokes)
+        # Thinness marks a sheet on a limb, and says nothing where the whole limb is thin.
+        slender = (2 - np.median(self.radius, axis=1) / THIN_LIMB).clip(0, 1) @ (self.along >= 0)
+        thinness = self.thinness * (1 - slender).clip(0)
+        tags = np.c_[
+            TAG_DISTANCE * inside.T @ spokes, RELIEF_DISTANCE * self.relief, THIN_DISTANCE * thinness
+        ]
+        emphasis = 1 + RELIEF_EMPHASIS * self.relief**2
+        return Shape(self.points if points is None else points, self.faces, tags, emphasis)
 
 
 def warp(body: Body, goal: Body, rotation: Floats) -> Floats:
-    """The body's vertices with each limb laid along the goal's, untwisted, and the torso stretched between."""
+    """The body with each limb laid along the goal's, untwisted, and the torso stretched between."""
     points, centre = body.points @ rotation.T, body.centre @ rotation.T
     own, wanted = directions(centre, body.radius), directions(goal.centre, goal.radius)
     turns = np.empty((*own.shape, 3))

@@ -13,7 +13,6 @@ from tasks.model.arrays import Floats, Ints
 
 CORE_SHARE = 0.1
 SOURCES = 40
-KNOB_PROMINENCE = 0.015
 END_LENGTH = 0.09
 RINGS = 32
 
@@ -29,12 +28,11 @@ def find_core(points: Floats, graph: sp.csr_matrix, areas: Floats) -> Ints:
     return order[: np.searchsorted(np.cumsum(areas[order]), CORE_SHARE * areas.sum()) + 1]
 
 
-def find_peaks(graph: sp.csr_matrix, core: Ints) -> tuple[Ints, Floats]:
-    """The vertices that are locally furthest from the core, most prominent first, and their prominence."""
+def find_tips(graph: sp.csr_matrix, core: Ints, least_prominence: float) -> Ints:
+    """The vertices that are locally furthest from the core, most prominent first."""
     height = distance_from(graph, core)
     prominence = height - saddle_levels(graph, height)
-    peaks = np.argsort(-prominence, kind="stable")[: (prominence > KNOB_PROMINENCE).sum()]
-    return peaks, prominence[peaks]
+    return np.argsort(-prominence, kind="stable")[: (prominence > least_prominence).sum()]
 
 
 def ends_of_body(points: Floats, areas: Floats) -> Ints:

@@ -11,7 +11,6 @@ from tasks.model.plan import Guide, Plan
 from tasks.model.rig import Outline
 from tasks.rig.anatomy import with_tips
 from tasks.rig.guide import fit_guide
-from tasks.rig.joints import FIRST_JOINT
 from tasks.rig.limb_warp import Body
 from tasks.rig.outline import draw_outlines
 from tasks.rig.stations import STATIONS, ring_centres, stations
@@ -51,10 +50,9 @@ def _with_planned_limbs(anatomy: Anatomy, plan: Plan, side: int) -> Anatomy:
 
 def _body(anatomy: Anatomy, plan: Plan, side: int) -> Body:
     """Stations evenly spaced on the source, and on the target through the plan's joints."""
-    shares = np.linspace(1, 0, STATIONS) / (1 - FIRST_JOINT / (STATIONS - 1))
     depth = []
     for limb in plan.limbs:
-        knots = np.r_[[[0, 0]], limb.joints[::-1], 2 * np.array(limb.joints[:1])]
-        depth.append(np.interp(shares * limb.joints[0][0], knots[:, 0], knots[:, side]))
+        knots = np.r_[[[0, 0]], limb.joints[::-1], [limb.base]]
+        depth.append(np.interp(np.linspace(limb.base[0], 0, STATIONS), knots[:, 0], knots[:, side]))
     rings = stations(anatomy, ring_centres(anatomy), np.arange(len(plan.limbs)), np.array(depth))
     return Body.of(anatomy, rings, int(np.searchsorted(anatomy.frames, plan.rest[side])), coarse=False)

@@ -81,7 +81,7 @@ def draw_outlines(
 
 def _chains(source: Anatomy, plan: Plan) -> Iterator[Chain]:
     names, depth = [limb.name for limb in plan.limbs], source.limbs.depth
-    inside = depth < np.array([[limb.joints[0][0]] for limb in plan.limbs])
+    inside = depth < np.array([[limb.base[0]] for limb in plan.limbs])
     torso = Torso(source.points, source.proxy.faces, inside)
     for number, spine in enumerate(sorted(plan.spines, key=lambda spine: -len(spine.limbs))):
         group = [names.index(name) for name in spine.limbs]
@@ -97,7 +97,7 @@ def _cut(
 ) -> tuple[Skeleton, list[Sections], tuple[str, ...]]:
     """The target's fields are the source's, carried over by the guide, so that sections agree with it."""
     faces = target.proxy.faces
-    pull = vertex_areas(guide.target, faces) * (guide.trust + 1e-3)
+    pull = vertex_areas(guide.target, faces) * (guide.trust + 1e-5)
     carried = guide.backward.interpolate(source.proxy.faces, np.array([chain.field for chain in chains]).T)
     solver = ScreenedSolver(laplacian(cotangent_weights(guide.target, faces)))
     carried = solver.solve(pull[:, None] * carried, pull, CARRY_SMOOTHING**2)

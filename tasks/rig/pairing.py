@@ -10,9 +10,10 @@ from tasks.geometry.registration import register
 from tasks.geometry.rotations import nearest_rotation
 from tasks.geometry.topology import half_edges
 from tasks.model.arrays import Floats, Ints
-from tasks.rig.cues import Hints, Side, promising_pairings
+from tasks.rig.cues import promising_pairings
 from tasks.rig.frames import first_of_least
 from tasks.rig.limb_warp import Body, warp
+from tasks.rig.side import Side
 from tasks.rig.stations import STATIONS, Stations, directions, landmarks, torso_rotation
 
 COARSE_STIFFNESS = np.geomspace(0.05, 0.002, 5)
@@ -28,9 +29,9 @@ class Candidate(NamedTuple):
     cost: float
 
 
-def rank_pairings(source: Side, target: Side, hints: Hints, fitted: int) -> list[Candidate]:
+def rank_pairings(source: Side, target: Side, votes: Floats | None, fitted: int) -> list[Candidate]:
     """The `fitted` most promising pairings, best first."""
-    shortlist = islice(promising_pairings(source, target, hints).items(), fitted)
+    shortlist = islice(promising_pairings(source, target, votes).items(), fitted)
     return sorted(
         (_fit(source, target, np.array(pairs), cost) for pairs, cost in shortlist), key=lambda c: c.cost
     )

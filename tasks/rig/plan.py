@@ -2,31 +2,38 @@
 
 import numpy as np
 
-from tasks.model.arrays import Ints
+from tasks.model.arrays import Floats, Ints
 from tasks.model.plan import LimbPair, Plan, Spine, Verdict
-from tasks.rig.cues import Hints, Side
+from tasks.rig.alignment import align_limbs
 from tasks.rig.joints import choose_joints
-from tasks.rig.naming import guess_forward, name_limbs
+from tasks.rig.naming import name_limbs
 from tasks.rig.pairing import Candidate, rank_pairings
 from tasks.rig.settings import RigSettings
+from tasks.rig.side import Side
 from tasks.rig.spines import Torso, limb_groups, spine_joints
 
 COST_SCALE = 0.12  # a lead of this much in cost makes the odds e to 1
 
 
-def make_plan(source: Side, target: Side, hints: Hints, settings: RigSettings) -> tuple[Plan, Verdict]:
-    ranked = rank_pairings(source, target, hints, settings.pairings_fitted)
-    best = ranked[0]
-    names = name_limbs(source, guess_forward(source) if hints.forwards is None else hints.forwards[0])
+def make_plan(
+    source: Side, target: Side, votes: Floats | None, settings: RigSettings
+) -> tuple[Plan, Verdict]:
+    ranked = rank_pairings(source, target, votes, settings.pairings_fitted)
+    best = ranked[0]._replace(target=align_limbs(source, target, *ranked[0][:3]))
+    names = name_limbs(source)
     tips = [
         side.anatomy.proxy.input_near(side.anatomy.limbs.tips[rings.limbs]).tolist()
         for side, rings in ((source, best.source), (target, best.target))
     ]
     limbs = []
     for row, limb in enumerate(best.source.limbs):
-        chosen = choose_joints(best.source, best.target, row, settings.bone_length)
+        chosen = [0, *choose_joints(best.source, best.target, row, settings.bone_length)]
         depths = np.c_[best.source.depth[row, chosen], best.target.depth[row, chosen]].round(4).tolist()
-        limbs.append(LimbPair(names[limb], (tips[0][row], tips[1][row]), tuple(map(tuple, depths))))
+        limbs.append(
+            LimbPair(
+                names[limb], (tips[0][row], tips[1][row]), tuple(depths[0]), tuple(map(tuple, depths[1:]))
+            )
+        )
     rest = int(source.anatomy.frames[best.poses[0]]), int(target.anatomy.frames[best.poses[1]])
     plan = Plan(tuple(limbs), _spines(source, best, limbs, settings.bone_length), rest)
     unpaired = len(source.bulk) - len(limbs), len(target.bulk) - len(limbs)
@@ -38,7 +45,7 @@ def make_plan(source: Side, target: Side, hints: Hints, settings: RigSettings) -
 
 def _spines(source: Side, best: Candidate, limbs: list[LimbPair], bone_length: float) -> tuple[Spine, ...]:
     anatomy, names = source.anatomy, [limb.name for limb in limbs]
-    inside = anatomy.limbs.depth[best.source.limbs] < np.array([[limb.joints[0][0]] for limb in limbs])
+    inside = anatomy.limbs.depth[best.source.limbs] < np.array([[limb.base[0]] for limb in limbs])
     torso = Torso(anatomy.points, anatomy.proxy.faces, inside)
     bases = best.source.centre[anatomy.typical, :, 0]
     groups = limb_groups(bases, names.index("head") if "head" in names else None)

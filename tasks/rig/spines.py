@@ -7,12 +7,13 @@ from scipy.cluster.hierarchy import linkage
 
 from tasks.geometry.geodesic import distance_from, edge_graph, saddle_levels
 from tasks.geometry.laplacian import cotangent_weights, harmonic, laplacian
+from tasks.geometry.mesh import vertex_areas
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.rig.limbs import as_depth, flux_density
 
 SHORTEST_SPINE = 0.03
-NARROWEST = 0.06  # less room than this between two forks is one junction
-MARGIN = 0.1
+NARROWEST = 0.1  # of the girth; two forks that are closer make one junction
+MARGIN = 0.18
 
 
 class Torso:
@@ -28,6 +29,7 @@ class Torso:
             cotangent_weights(points, faces),
             limbs,
         )
+        self._areas = vertex_areas(points, faces)
 
     def field(self, group: list[int]) -> Field:
         """A harmonic field from the other limbs to the group, relabelled by distance."""
@@ -39,9 +41,9 @@ class Torso:
         order = np.argsort(field)
         low, high = np.interp(merges, field[order], depth[order])
         narrowest = distance_from(self._graph, np.flatnonzero(field <= merges[0]))[field >= merges[1]].min()
-        return Torso.Field(
-            (depth - low) / max(high - low, 1e-9), max(high - low, 0.0) * (narrowest > NARROWEST)
-        )
+        length = max(high - low, 1e-9)
+        girth = self._areas[(merges[0] < field) & (field < merges[1])].sum() / length
+        return Torso.Field((depth - low) / length, length * (narrowest > NARROWEST * girth + SHORTEST_SPINE))
 
     def _last_merge(self, field: Floats) -> float:
         """The level below which all that is higher is in one piece."""

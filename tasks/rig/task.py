@@ -11,22 +11,23 @@ from tasks.model.sequence import MeshSequence
 from tasks.rig.anatomy import survey
 from tasks.rig.cage import build_rig
 from tasks.rig.carry import carry_rig
-from tasks.rig.cues import Hints, Side
 from tasks.rig.match import Match, follow_plan
-from tasks.rig.naming import guess_forward
 from tasks.rig.plan import make_plan
 from tasks.rig.settings import RigSettings
+from tasks.rig.side import Side
 from tasks.rig.ties import find_ties, limb_votes
 from tasks.runtime.task import task
 
 
-def _axis(name: str) -> Floats:
+def _axis(name: str | None) -> Floats | None:
+    if name is None:
+        return None
     return np.eye(3)["xyz".index(name[-1].lower())] * (-1 if name[0] == "-" else 1)
 
 
 @task
 def survey_body(sequence: MeshSequence, settings: RigSettings, rest: int | None, up: str | None) -> Anatomy:
-    return survey(sequence, settings, rest, None if up is None else _axis(up))
+    return survey(sequence, settings, rest, _axis(up))
 
 
 @task
@@ -42,16 +43,8 @@ def pair_limbs(
     ties = find_ties(sequences, (anatomies[0].proxy, anatomies[1].proxy), markers)
     if edited is not None:
         return edited, Verdict(1.0, "none", (0, 0), ("The limbs are paired as the rig file says.",)), ties
-    source, target = (Side.of(anatomy, rest) for anatomy, rest in zip(anatomies, rests, strict=True))
-    facing = None
-    if any(forwards):
-        one, other = (
-            _axis(name) if name else guess_forward(side)
-            for name, side in zip(forwards, (source, target), strict=True)
-        )
-        facing = one, other
-    hints = Hints(facing, None if ties is None else limb_votes(*anatomies, ties))
-    return *make_plan(source, target, hints, settings), ties
+    source, target = map(Side.of, anatomies, rests, map(_axis, forwards))
+    return *make_plan(source, target, None if ties is None else limb_votes(*anatomies, ties), settings), ties
 
 
 @task

@@ -31,7 +31,7 @@ def find_ties(
     else:
         return None
     near = [
-        proxy.vertex_near(sequence.faces[points.face, points.bary.argmax(axis=1)])
+        proxy.vertex_near(points.nearest_vertex(sequence.faces))
         for sequence, proxy, points in zip(sequences, proxies, where, strict=True)
     ]
     return Ties(where[0], where[1], np.stack(near, axis=1), markers is None)

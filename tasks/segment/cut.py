@@ -1,88 +1,126 @@
 """Patent steps 2-1 and 2-2: cut both proxies along their sections, and classify the segments."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from tasks.geometry.curves import arc_positions
+from tasks.geometry.mesh import lengths
 from tasks.geometry.subdivide import split_faces
 from tasks.geometry.topology import compact, half_edges
 from tasks.model.arrays import Floats, Ints
 from tasks.model.plan import Guide
 from tasks.model.proxy import Proxy
-from tasks.model.rig import Outline
+from tasks.model.rig import Outline, Skeleton
 from tasks.model.segmentation import Piece, Segment, Segmentation
 from tasks.segment.settings import SegmentSettings
+
+SECTION_TOLERANCE = 0.003  # in sqrt(area): how well the source's section must trace the target's
+DENSIFYING_ROUNDS = 4
+
+
+class Rim(NamedTuple):
+    loop: Ints
+    turns: Floats  # see `Piece`
+
+    def backward(self) -> "Rim":
+        """As the segment on the other side sees it, from the same split point."""
+        return Rim(np.roll(self.loop[::-1], 1), np.roll(4 - self.turns[::-1], 1) % 4)
+
+
+class Cut(NamedTuple):
+    """A proxy whose sections have become edges."""
+
+    points: Floats  # [n, d]
+    faces: Ints
+    proxy_face: Ints
+    labels: Ints  # [m]
+    rims: dict[int, Rim]
+
+    def piece(self, skeleton: Skeleton, bone: int) -> tuple[Piece, Ints]:
+        """One segment, with the numbers of its vertices in the whole."""
+        faces, vertices = compact(self.faces[self.labels == bone])
+        children = np.flatnonzero(skeleton.parents[: skeleton.bones] == bone)
+        rims = ([self.rims[bone]] if bone else []) + [self.rims[child].backward() for child in children]
+        loops, turns = (
+            tuple(np.searchsorted(vertices, rim.loop) for rim in rims),
+            tuple(rim.turns for rim in rims),
+        )
+        return Piece(
+            self.points[vertices, :3], faces, self.proxy_face[self.labels == bone], loops, turns
+        ), vertices
 
 
 def cut_segments(
     proxies: tuple[Proxy, ...], outlines: tuple[Outline, ...], guide: Guide, settings: SegmentSettings
 ) -> Segmentation:
-    guided = np.r_[guide.fitted, outlines[0].sections.interpolate(guide.fitted)]
-    sources, targets = (
-        _pieces(proxies[0], outlines[0], guide.source),
-        _pieces(proxies[1], outlines[1], guide.target),
-    )
-    segments = []
-    for bone, ((source, vertices), (target, _)) in enumerate(zip(sources, targets, strict=True)):
-        one, other = (
-            int((o.sections.labels[p.handles] == bone).sum()) for p, o in zip(proxies, outlines, strict=True)
-        )
-        name, branches = outlines[0].skeleton.names[bone], len(source.borders)
+    target = _cut(proxies[1], outlines[1], guide.target)
+    source = _densified(_cut(proxies[0], outlines[0], np.c_[guide.source, guide.fitted]), target)
+    skeleton, segments = outlines[0].skeleton, []
+    handles = [
+        outline.sections.labels[proxy.handles] for proxy, outline in zip(proxies, outlines, strict=True)
+    ]
+    for bone in range(skeleton.bones):
+        (one, vertices), (other, _) = source.piece(skeleton, bone), target.piece(skeleton, bone)
+        name, branches = skeleton.names[bone], len(one.borders)
+        closed = int((handles[0] == bone).sum()), int((handles[1] == bone).sum())
+        guided = source.points[vertices, 3:]
         segments.append(
-            Segment(
-                name,
-                branches,
-                settings.class_of(branches),
-                source,
-                target,
-                guided[vertices],
-                vertices,
-                (one, other),
-            )
+            Segment(name, branches, settings.class_of(branches), one, other, guided, vertices, closed)
         )
     return Segmentation(tuple(segments))
 
 
-def _pieces(proxy: Proxy, outline: Outline, points: Floats) -> list[tuple[Piece, Ints]]:
-    """Each segment of one character, with the numbers of its vertices in the whole cut mesh."""
-    sections, skeleton, count = outline.sections, outline.skeleton, len(points)
-    points = np.r_[points, sections.interpolate(points)]
-    tail, head = half_edges(proxy.faces)
-    keys = sections.edges.min(axis=1) * count + sections.edges.max(axis=1)
-    wanted, order = np.minimum(tail, head) * count + np.maximum(tail, head), np.argsort(keys)
-    crossed = sections.labels[tail] != sections.labels[head]
-    middle = np.full(len(tail), -1)
-    middle[crossed] = count + order[np.searchsorted(keys[order], wanted[crossed])]
-    faces, proxy_face = split_faces(proxy.faces, middle.reshape(-1, 3), points)
-    labels = sections.labels[faces.min(axis=1)]
-
-    rims = {}
-    for bone in range(1, skeleton.bones):
-        loop = count + np.arange(len(sections.shares))[sections.span(bone)]
-        start, turns = _turns(points[loop], outline.splits[bone])
-        rims[bone] = np.roll(loop, -start), turns
-    pieces = []
-    for bone in range(skeleton.bones):
-        own, vertices = compact(faces[labels == bone])
-        borders = [rims[bone]] if bone else []
-        # A child's section is seen from the other side, so it runs backward from the same split point.
-        for child in np.flatnonzero(skeleton.parents[: skeleton.bones] == bone):
-            borders.append((np.roll(rims[child][0][::-1], 1), np.roll(4 - rims[child][1][::-1], 1) % 4))
-        loops = tuple(np.searchsorted(vertices, loop) for loop, _ in borders)
-        pieces.append(
-            (
-                Piece(points[vertices], own, proxy_face[labels == bone], loops, tuple(t for _, t in borders)),
-                vertices,
-            )
-        )
-    return pieces
-
-
-def _turns(curve: Floats, splits: Floats) -> tuple[int, Floats]:
-    """The point at the first split, and from there on each point's place along the four arcs."""
-    lag = arc_positions(curve) - splits[:, None]
-    corners = linear_sum_assignment(((lag + 0.5) % 1 - 0.5) ** 2)[1]
-    arc = arc_positions(np.roll(curve, -corners[0], axis=0))
-    return int(corners[0]), np.interp(
-        arc, np.r_[arc[np.sort((corners - corners[0]) % len(curve))], 1], np.arange(5)
+def _split_at(faces: Ints, edges: Ints, points: Floats) -> tuple[Ints, Ints]:
+    """The faces split at the last points, which lie one on each of these edges."""
+    tail, head = half_edges(faces)
+    keys, wanted = (
+        edges.min(axis=1) << 32 | edges.max(axis=1),
+        np.minimum(tail, head) << 32 | np.maximum(tail, head),
     )
+    order = np.argsort(keys)
+    found = order[np.searchsorted(keys[order], wanted).clip(max=len(keys) - 1)]
+    middle = np.where(keys[found] == wanted, len(points) - len(edges) + found, -1)
+    return split_faces(faces, middle.reshape(-1, 3), points)
+
+
+def _cut(proxy: Proxy, outline: Outline, points: Floats) -> Cut:
+    sections, count = outline.sections, len(points)
+    points = np.r_[points, sections.interpolate(points)]
+    faces, proxy_face = _split_at(proxy.faces, sections.edges, points)
+    rims = {}
+    for bone in range(1, outline.skeleton.bones):
+        loop = np.arange(count, len(points))[sections.span(bone)]
+        lag = arc_positions(points[loop, :3]) - outline.splits[bone, :, None]
+        corners = linear_sum_assignment(((lag + 0.5) % 1 - 0.5) ** 2)[1]
+        loop, corners = np.roll(loop, -corners[0]), np.sort((corners - corners[0]) % len(loop))
+        arc = arc_positions(points[loop, :3])
+        rims[bone] = Rim(loop, np.interp(arc, np.r_[arc[corners], 1], np.arange(5)))
+    return Cut(points, faces, proxy_face, sections.labels[faces.min(axis=1)], rims)
+
+
+def _densified(source: Cut, target: Cut) -> Cut:
+    """The source with its sections' edges halved wherever they would cut a corner of the target's."""
+    for _ in range(DENSIFYING_ROUNDS):
+        rims, edges, count = {}, [], len(source.points)
+        for bone, (loop, turns) in source.rims.items():
+            goal, ends = target.rims[bone], np.r_[turns, 4]
+            curve = target.points[goal.loop]
+            images = np.stack([np.interp(ends, goal.turns, axis, period=4) for axis in curve.T], axis=1)
+            traced = np.stack([np.interp(goal.turns, ends, axis) for axis in images.T], axis=1)
+            missed = goal.turns[lengths(traced - curve) > SECTION_TOLERANCE]
+            at = np.unique(np.searchsorted(turns, missed, side="right"))
+            edges.append(np.c_[loop[at - 1], loop[at % len(loop)]])
+            rims[bone] = Rim(
+                np.insert(loop, at, count + np.arange(len(at))),
+                np.insert(turns, at, (ends[at - 1] + ends[at]) / 2),
+            )
+            count += len(at)
+        if count == len(source.points):
+            break
+        halved = np.concatenate(edges)
+        points = np.r_[source.points, source.points[halved].mean(axis=1)]
+        faces, parent = _split_at(source.faces, halved, points)
+        source = Cut(points, faces, source.proxy_face[parent], source.labels[parent], rims)
+    return source

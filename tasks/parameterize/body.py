@@ -1,0 +1,45 @@
+"""An input at full resolution, beside its proxy."""
+
+import numpy as np
+
+from tasks.geometry.mesh import diagonal
+from tasks.geometry.nearest import Surface
+from tasks.model.anatomy import Anatomy
+from tasks.model.sequence import MeshSequence
+from tasks.model.surface import SurfacePoints
+from tasks.parameterize.ground import FACING_REACH, Ground
+
+COARSE_TOLERANCE = 0.002
+
+
+class Body:
+    """The welded, outward-facing main surface of an input in one frame, in units of its size."""
+
+    def __init__(self, sequence: MeshSequence, anatomy: Anatomy, frame: int, tolerance: float) -> None:
+        """`tolerance` is in % of the diagonal."""
+        proxy = self.proxy = anatomy.proxy
+        self.input_faces = sequence.faces
+        self.points = sequence.vertices[frame].astype(float) / proxy.size
+        self.faces = proxy.welded[proxy.outward(sequence.faces)]
+        surface = Surface.of(self.points, self.faces[proxy.body])
+        self.vertices = np.flatnonzero(np.diff(surface.starts))
+        self.fine = Ground.of(surface, tolerance / 100 * diagonal(self.points[self.vertices]))
+        self.coarse = Ground.of(Surface.of(proxy.carrier @ self.points, proxy.faces), COARSE_TOLERANCE)
+        self.thinness = proxy.anchors.interpolate(proxy.faces, anatomy.thinness)
+        self._seats = surface.face_at(proxy.welded[proxy.input_near(np.arange(proxy.carrier.shape[0]))])
+
+    def lift(self, where: SurfacePoints) -> SurfacePoints:
+        """Points of the proxy, moved to the real surface."""
+        points, normals = self.coarse.surface.at(where), self.coarse.facing(where)
+        if self.proxy.wrapped:
+            return self.fine.surface.nearest(points, normals, FACING_REACH)
+        return self.fine.surface.walk(
+            self._seats[where.nearest_vertex(self.proxy.faces)], points, normals, FACING_REACH
+        )
+
+    def on_input(self, where: SurfacePoints) -> SurfacePoints:
+        """Points of the fine surface, on the triangles as the user numbered and wound them."""
+        face = np.flatnonzero(self.proxy.body)[where.face]
+        return SurfacePoints(
+            face, np.where(self.proxy.inward[face, None], where.bary[:, [0, 2, 1]], where.bary)
+        )

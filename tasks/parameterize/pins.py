@@ -1,0 +1,88 @@
+"""Hold the map to the user's markers, and draw the source's holes shut on the target."""
+
+import numpy as np
+from scipy.sparse.csgraph import dijkstra
+
+from tasks.geometry.geodesic import edge_graph
+from tasks.geometry.mesh import lengths, sum_by
+from tasks.geometry.nearest import Surface
+from tasks.geometry.topology import components, half_edges, twins
+from tasks.model.arrays import Floats, Ints, Mask
+from tasks.model.markers import Ties
+from tasks.parameterize.body import Body
+from tasks.parameterize.sheet import Sheet
+
+DRAG_REACH = 3.0  # times the distance that a pin moves
+DRAG_STEPS = 4
+HOLE_REMNANT = 0.02
+
+
+def marker_pins(sheet: Sheet, source: Body, target: Body, ties: Ties) -> tuple[Ints, Floats]:
+    """The corners round each marker, and where they go when the marker is moved to its partner."""
+    mesh, start = Surface.of(sheet.source, sheet.faces), np.zeros(len(source.faces), np.int64)
+    start[sheet.parent] = np.arange(len(sheet.parent))
+    on_body = source.proxy.body[ties.source.face]
+    where = mesh.walk(start[ties.source.face], ties.source.interpolate(source.input_faces, source.points))[
+        on_body
+    ]
+    misses = ties.target[on_body].interpolate(target.input_faces, target.points) - where.interpolate(
+        sheet.faces, sheet.target
+    )
+    marker, corner = np.nonzero(where.bary > 1e-6)
+    vertices = sheet.faces[where.face[marker], corner]
+    return vertices, sheet.target[vertices] + misses[marker]
+
+
+def hole_pins(sheet: Sheet, source: Body, target: Body) -> tuple[Ints, Floats]:
+    """The rims of the source's holes, shrunk to almost nothing, unless the target is open there too."""
+    faces = sheet.faces[source.proxy.body[sheet.parent]]
+    tail, head = (ends[twins(faces) == -1] for ends in half_edges(faces))
+    if len(tail) == 0 or source.proxy.wrapped:
+        return tail[:0], np.zeros((0, 3))
+    _, hole, sizes = np.unique(
+        components(len(sheet.source), tail, head)[tail], return_inverse=True, return_counts=True
+    )
+    rims = sheet.target[tail]
+    centres = sum_by(hole, rims, len(sizes)) / sizes[:, None]
+    radius = np.bincount(hole, lengths(rims - centres[hole])) / sizes
+    surface = target.fine.surface
+    middle = surface.at(
+        surface.walk(sheet.on_target.face[tail[np.unique(hole, return_index=True)[1]]], centres)
+    )
+    solid = (np.bincount(hole, lengths(rims - middle[hole])) / sizes > 0) & ~_near_border(
+        surface, middle, radius
+    )
+    return tail[solid[hole]], (middle[hole] + HOLE_REMNANT * (rims - centres[hole]))[solid[hole]]
+
+
+def _near_border(surface: Surface, points: Floats, radius: Floats) -> Mask:
+    border = surface.points[surface.faces.ravel()[twins(surface.faces) == -1]]
+    return np.array(
+        [(lengths(border - point) < 0.2 * reach).any() for point, reach in zip(points, radius, strict=True)]
+    )
+
+
+def drag(sheet: Sheet, faces: Ints, target: Body, vertices: Ints, goals: Floats) -> Sheet:
+    """Pull these vertices over the target to their goals, and their surroundings along with them."""
+    if len(vertices) == 0:
+        return sheet
+    surface, graph = target.fine.surface, edge_graph(sheet.target, faces)
+    reach = np.zeros(len(sheet.source))
+    reach[vertices] = DRAG_REACH * lengths(goals - sheet.target[vertices]) + 1e-12
+    distance, _, leader = dijkstra(
+        graph, indices=vertices, min_only=True, return_predecessors=True, limit=reach.max()
+    )
+    near = np.flatnonzero(distance < reach[leader.clip(0)])
+    share = (1 - distance[near] / reach[leader[near]])[:, None] ** 2
+    points, where = sheet.target.copy(), sheet.on_target[np.arange(len(reach))]
+    for steps_left in range(DRAG_STEPS, 0, -1):
+        moves = np.zeros_like(points)
+        moves[vertices] = (goals - points[vertices]) / steps_left
+        moved = surface.walk(where.face[near], points[near] + share * moves[leader[near]])
+        points[near], where.face[near], where.bary[near] = surface.at(moved), moved.face, moved.bary
+    # A ridge may have stopped a pin short of its goal.
+    exact = surface.nearest(goals)
+    stuck = lengths(points[vertices] - goals) > lengths(surface.at(exact) - goals) + target.fine.tolerance
+    pins, exact = vertices[stuck], exact[stuck]
+    points[pins], where.face[pins], where.bary[pins] = surface.at(exact), exact.face, exact.bary
+    return sheet._replace(target=points, on_target=where)

@@ -1,0 +1,86 @@
+"""One character with the cues that a pairing is judged by: twins, bulk, footing and facing."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tasks.geometry.mesh import lengths, unit
+from tasks.model.anatomy import Anatomy
+from tasks.model.arrays import Floats, Ints
+from tasks.rig.stations import Stations, ring_centres, stations, usual_posture
+
+TWIN_TOLERANCE = 0.25
+TWINS = 0.2
+LEG_LIFT = 0.25  # twins that end lower than this share of the height are legs
+
+
+class Side(NamedTuple):
+    anatomy: Anatomy
+    centres: Floats  # see `ring_centres`
+    usual: Floats  # the same, averaged over the clip: [1, L, K, 3]
+    curves: Floats  # [L, S, 3] stations in that posture
+    poses: Ints  # the sampled frames that may serve as the rest frame
+    twinness: Floats  # [L, L] 1 where two limbs look like a left and a right
+    bulk: Floats  # [L] sqrt of each limb's area
+    lift: Floats  # [L] how far each limb's end stays above the ground, as a share of the height
+    forward: Floats  # [3] zero if the body has no legs to tell by
+    told: bool  # the user gave `forward`
+
+    @staticmethod
+    def of(anatomy: Anatomy, rest: int | None = None, forward: Floats | None = None) -> "Side":
+        poses = np.arange(len(anatomy.frames)) if rest is None else np.flatnonzero(anatomy.frames == rest)
+        limbs, centres = anatomy.limbs, ring_centres(anatomy)
+        rings = stations(anatomy, centres, np.arange(len(limbs.tips)))
+        usual = usual_posture(anatomy, centres, rings)[None]
+        curves = stations(anatomy, usual, rings.limbs).centre[0]
+        rows = zip(rings.depth[:, 0], limbs.ring_depth, limbs.ring_area, strict=True)
+        bulk = np.sqrt([np.interp(*row) for row in rows])
+        heights = anatomy.poses @ anatomy.up
+        heights -= heights.min(axis=1, keepdims=True)
+        lift = np.quantile(heights[:, limbs.tips] / (heights.max(axis=1)[:, None] + 1e-9), 0.25, axis=0)
+        twinness = _twinness(anatomy, rings)
+        side = Side(
+            anatomy, centres, usual, curves, poses, twinness, bulk, lift, np.zeros(3), forward is not None
+        )
+        return side._replace(forward=_guess_forward(side, rings) if forward is None else forward)
+
+    def stations(self, limbs: Ints, depth: Floats | None = None) -> Stations:
+        return stations(self.anatomy, self.centres, limbs, depth)
+
+    def parts(self) -> tuple[Ints, Ints, Ints]:
+        """Pairs of legs [k, 2] and other twins [j, 2], bulkiest first, and the single limbs."""
+        twins = np.argwhere(np.triu(self.twinness) > TWINS)
+        twins = twins[np.argsort(-self.bulk[twins[:, 0]], kind="stable")]
+        low = (self.lift[twins] < LEG_LIFT).all(axis=1)
+        return twins[low], twins[~low], np.setdiff1d(np.arange(len(self.bulk)), twins)
+
+
+def _twinness(anatomy: Anatomy, rings: Stations) -> Floats:
+    """Twins are alike in build, equally far from the other limbs, and not at opposite ends of the body."""
+    traits = np.log(np.c_[np.median(rings.radius, axis=1) ** 0.5, np.sort(anatomy.limbs.apart)[:, 1:]] + 1e-9)
+    bases = rings.centre[anatomy.typical, :, 0]
+    gaps = lengths(bases[:, None] - bases)
+    twinness = np.exp(-((lengths(traits[:, None] - traits) / TWIN_TOLERANCE) ** 2)) * (
+        gaps < 0.75 * gaps.max()
+    )
+    np.fill_diagonal(twinness, 0)
+    best = twinness.max(axis=1)
+    return twinness * (twinness == best) * (twinness == best[:, None])
+
+
+def _guess_forward(side: Side, rings: Stations) -> Floats:
+    """On four legs, toward the thicker of neck and tail. On two, the way the toes point."""
+    (legs, others, singles), curves, up = side.parts(), side.curves, side.anatomy.up
+    if len(legs) == 0:
+        return np.zeros(3)
+    if len(legs) == 1:
+        twins = np.r_[legs, others]
+        across = (curves[twins[:, 0], :5] - curves[twins[:, 1], :5]).mean(axis=1)
+        axis = unit(np.cross(np.linalg.svd(across)[2][0], up))
+        ahead = (curves[legs[0], -1] - curves[legs[0], -5]).sum(axis=0) @ axis
+    else:
+        girdles = curves[legs[:2], 0].mean(axis=1)
+        axis = unit(np.cross(np.cross(up, girdles[0] - girdles[1]), up))
+        necks = rings.radius[singles, : 2 * rings.radius.shape[1] // 3].min(axis=1)
+        ahead = necks**2 @ np.sign((curves[singles].mean(axis=1) - girdles.mean(axis=0)) @ axis)
+    return axis if ahead >= 0 else -axis
