@@ -132,10 +132,16 @@ def _with_palette(shot: Shot) -> Image.Image:
     """The body gets a palette of its own in each frame, as its colour changes."""
     indices, palette = shot.floor.copy(), FLOOR_COLORS.tobytes()
     if len(shot.body):
-        some = Image.fromarray(np.ascontiguousarray(shot.colors[None, :: len(shot.body) // 2000 + 1]))
-        chosen = some.quantize(256 - SHADOW_LEVELS)
-        body = Image.fromarray(shot.colors[None]).quantize(palette=chosen, dither=Image.Dither.NONE)
-        indices.ravel()[shot.body] = np.asarray(body)[0] + SHADOW_LEVELS
+        # Median cut favours common colours, which would starve the rare ones that smooth the outlines.
+        cells = (shot.colors >> 2).astype(np.int32) @ np.array([1 << 12, 1 << 6, 1], np.int32)
+        counts = np.bincount(cells)
+        seen = np.flatnonzero(counts > 0)
+        votes = np.cbrt(counts[seen]).astype(int)
+        colors = 4 * (seen[:, None] >> np.array([12, 6, 0]) & 63).astype(np.uint8) + 2
+        chosen = Image.fromarray(np.repeat(colors, votes, axis=0)[None]).quantize(256 - SHADOW_LEVELS)
+        entry = np.empty(len(counts), np.uint8)
+        entry[seen] = np.asarray(chosen)[0, np.cumsum(votes) - 1] + SHADOW_LEVELS
+        indices.ravel()[shot.body] = entry[cells]
         palette += bytes(chosen.getpalette() or ())
     picture = Image.fromarray(indices)
     picture.putpalette(palette[: 3 * 256])

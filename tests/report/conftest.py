@@ -31,7 +31,7 @@ def deliver(tmp_path_factory):
 
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(type(report.build_scene), "submit", recording)
-            result = flow._wire(settings, folder / "out", input_files(settings.dataset))
+            result = flow.wire(settings, folder / "out", input_files(settings.dataset))
         return SimpleNamespace(result=result, folder=result.folder, given=given)
 
     return run

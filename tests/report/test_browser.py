@@ -66,7 +66,7 @@ def seen(page, action=None):
         window.drawing = null;
     }""")
     action() if action else page.dispatch_event("#frame", "input")
-    address = page.wait_for_function("window.drawing").json_value()
+    address = page.wait_for_function("() => window.drawing").json_value()
     picture = np.asarray(Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2]))), int)
     view, panes = page.locator("#view").bounding_box(), {}
     for name in ("source", "morph", "target"):
