@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import gc
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -37,6 +38,7 @@ def main(command: Command, arguments: Sequence[str] | None = None, program: str 
     prepare()
     # Imports make millions of objects and hardly any garbage, which the usual threshold hunts for in vain.
     gc.set_threshold(200_000)
+    logging.raiseExceptions = False  # a lost server is said once, not for each log line that missed it
     finish(lambda: _run(command, sys.argv[1:] if arguments is None else arguments, program))
 
 

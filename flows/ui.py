@@ -35,7 +35,7 @@ def _has_desktop() -> bool:
 @contextlib.contextmanager
 def _server(port: int) -> Iterator[str]:
     """Yields the UI's address."""
-    from tasks.runtime.orchestration import configured_ui, connected_to
+    from tasks.runtime.connection import configured_ui, to_loopback
 
     if address := configured_ui():
         yield address
@@ -49,5 +49,5 @@ def _server(port: int) -> Iterator[str]:
     say("Starting the Prefect server ...")
     with contextlib.closing(OwnServer(port)) as server:
         url = server.api_url.result()
-        with connected_to(url), announce_ui(url):
+        with to_loopback(url).in_use(), announce_ui(url):
             yield url.removesuffix("/api")

@@ -52,6 +52,7 @@ def quieten_prefect() -> None:
     """Its logs go to the UI alone, unless the program around us has already set Prefect up."""
     if "prefect" not in sys.modules:
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+        os.environ.setdefault("PREFECT_INTERNAL_LOGGING_LEVEL", "CRITICAL")
 
 
 def one_blas_thread() -> contextlib.AbstractContextManager[Any]:

@@ -1,18 +1,17 @@
 """Running the wiring of tasks as a Prefect flow."""
 
-import contextlib
 import dataclasses
 import json
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future
 from enum import Enum
 from typing import Any, TypeVar
 
-from tasks.model.errors import InputError
 from tasks.runtime.artifacts import Artifact, Table
 from tasks.runtime.environment import kernel_folder, quieten_prefect
+from tasks.runtime.outcome import Outcome
 from tasks.runtime.run import Orchestrator, Run
-from tasks.runtime.server import OwnServer, close_own_server, own_server, running_ui, start_if_needed
+from tasks.runtime.server import start_if_needed
 from tasks.runtime.store import Store
 from tasks.runtime.tally import current_watcher
 from tasks.runtime.workers import open_workers
@@ -44,18 +43,7 @@ def run_flow(
         run = Run(settings.runner, store, workers)
         try:
             done = run.start(lambda: wiring(settings))
-            from tasks.runtime.orchestration import log, publish, run_as_flow
-
-            def body(task_runs: Orchestrator) -> R:
-                publish([Table("settings", list(_rows(plain)))])
-                with run.orchestrated_by(task_runs):
-                    result = done.result()
-                log(run.tally.told)
-                publish(artifacts(result))
-                return result
-
-            with _connection(done) as server:
-                outcome = run_as_flow(name, run_name, plain, body, server)
+            outcome = _orchestrate(name, run_name, plain, run, done, artifacts)
         finally:
             run.stop()
             store.prune(settings.cache.max_gb * 1e9)
@@ -64,24 +52,31 @@ def run_flow(
     return outcome.value
 
 
-@contextlib.contextmanager
-def _connection(wiring: Future) -> Iterator[OwnServer | None]:
-    """To the configured server, or that of `meshmorph ui`, or else our own, which is yielded."""
-    from tasks.runtime.orchestration import configured_url, connected_to, inside_flow
+def _orchestrate(
+    name: str,
+    run_name: str | None,
+    settings: dict[str, Any],
+    run: Run,
+    done: "Future[R]",
+    artifacts: Callable[[R], Iterable[Artifact]],
+) -> Outcome:
+    # Only now, when the first tasks are under way, is Prefect imported.
+    from tasks.runtime.connection import connect
+    from tasks.runtime.flow_run import log, publish, run_as_flow
 
-    if inside_flow() or configured_url():
-        close_own_server()
-        yield None
-    elif url := running_ui():
-        with connected_to(url):
-            yield None
-    else:
-        server = own_server()
-        wait([wiring, server.api_url], return_when=FIRST_COMPLETED)
-        if not server.api_url.done() and isinstance(refusal := wiring.exception(), InputError):
-            raise refusal  # not worth the wait for a record
-        with connected_to(server.api_url.result()):
-            yield server
+    def body(task_runs: Orchestrator) -> R:
+        publish([Table("settings", list(_rows(settings)))], connection)
+        try:
+            with run.orchestrated_by(task_runs):
+                result = done.result()
+        finally:
+            connection.check()
+        log(run.tally.told)
+        publish(artifacts(result), connection)
+        return result
+
+    with connect(done) as connection:
+        return run_as_flow(name, run_name, settings, body, connection)
 
 
 def _as_text(value: Any) -> str:

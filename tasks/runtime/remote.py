@@ -1,7 +1,6 @@
 """What runs in a worker process. It imports no Prefect."""
 
 import functools
-import multiprocessing
 import os
 import signal
 import threading
@@ -33,16 +32,19 @@ class Order:
     key: str
 
 
-def start_worker() -> None:
-    """Leaves Ctrl-C to the flow's process, and ends with it however it ends."""
+def start_worker(lifeline: Any = None) -> None:
+    """Leaves Ctrl-C to the flow's process, and ends when that ends, or closes its end of the pipe."""
+    import multiprocessing.connection
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent = multiprocessing.parent_process()
+    assert parent
 
-    def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
+    def follow() -> None:
+        multiprocessing.connection.wait([lifeline or parent.sentinel])
+        os._exit(0)
 
-    threading.Thread(target=follow_parent, daemon=True).start()
+    threading.Thread(target=follow, daemon=True).start()
 
 
 def fulfil(order: Order) -> Outcome:

@@ -104,9 +104,13 @@ class Run:
         with self._lock:
             self._orchestrator = orchestrator
         try:
-            for ticket, outcome in self._early:
-                orchestrator(ticket, outcome.result)
-            self._early.clear()
+            while self._early:
+                # The finished ones first, so that none waits for its record behind a long task.
+                ready = [early for early in self._early if early[1].done()] or self._early[:1]
+                for ticket, outcome in ready:
+                    orchestrator(ticket, outcome.result)
+                recorded = {ticket.id for ticket, _ in ready}
+                self._early = [early for early in self._early if early[0].id not in recorded]
             yield
         finally:
             self.stop()

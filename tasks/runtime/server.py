@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -55,9 +56,10 @@ class OwnServer:
         assert self._process.stdout
         if port := self._process.stdout.readline().strip():
             return api_url_at(int(port))
-        cause = self._log.read_text(errors="replace").strip().splitlines()[-1:] or ["no reason given"]
+        errors = re.findall(r"^[\w.]+Error: (.*)", self._log.read_text(errors="replace"), re.MULTILINE)
+        cause = errors[-1] if errors else "no reason given"
         raise MeshmorphError(
-            f"The Prefect server did not start ({cause[0]}). See {self._log}, "
+            f"The Prefect server did not start ({cause}). See {self._log}, "
             "or set PREFECT_HOME to another folder."
         )
 

@@ -87,8 +87,10 @@ def _process_pool(runner: RunnerSettings, store: Store, stack: contextlib.ExitSt
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    count = runner.worker_count()
-    pool = stack.enter_context(ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), start_worker))
+    count, spawn = runner.worker_count(), multiprocessing.get_context("spawn")
+    lifeline, held = spawn.Pipe(duplex=False)
+    pool = stack.enter_context(ProcessPoolExecutor(count, spawn, start_worker, (lifeline,)))
+    stack.callback(held.close)  # first, or after Ctrl-C the pool would wait for its longest task
     return RemoteWorkers(store, count, lambda order: pool.submit(fulfil, order), BrokenProcessPool)
 
 

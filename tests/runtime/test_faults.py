@@ -43,7 +43,7 @@ def assert_resumes(tmp_path, server, gate, true_poses):
 
 
 def test_ctrl_c(tmp_path, server, gate, true_poses):
-    process, children = held_run(tmp_path, server, gate, "runner.workers=1")
+    process, children = held_run(tmp_path, server, gate, "runner=processes", "runner.workers=1")
     os.killpg(process.pid, signal.SIGINT)
     _, errors = finish(process, status=130)
     assert errors.endswith("Interrupted.\n") and "Traceback" not in errors
@@ -93,3 +93,12 @@ def test_two_first_runs_at_once_share_a_cache_and_lose_no_task_run(tmp_path, gat
     assert np.array_equal(first, second) and np.array_equal(first[: len(true_poses)], true_poses)
     query = "select count(*) from task_run where state_type = 'COMPLETED' group by flow_run_id"
     assert recorded(home, query) == [(102,), (102,)]
+
+
+def test_a_server_that_stops_in_mid_run_costs_only_the_record(tmp_path, server, gate, true_poses):
+    process, (own_server,) = held_run(tmp_path, server, gate)
+    own_server.kill()
+    gate.open()
+    _, errors = finish(process)
+    assert errors.count("Note: The Prefect server has stopped") == 1 and "Traceback" not in errors
+    assert np.array_equal(np.load(tmp_path / "out" / "poses.npy"), true_poses)
