@@ -13,7 +13,7 @@ from tasks.geometry.topology import compact, twins
 from tasks.geometry.vector import Vector, cross, dot, minus, row
 from tasks.model.arrays import Floats, Ints
 
-EVENNESS = 0.004  # weight of edge length against the distance from the surface
+EVENNESS = 0.006  # weight of edge length against the distance from the surface
 SHARE_PER_ROUND = 0.45  # the cheapest collapses are tried together, which needs no heap
 # Least cosine between a triangle's normals before and after, and least roundness. The second pair
 # is used only when the first allows too few collapses.
@@ -103,7 +103,8 @@ def _choose(
             edge = minus((x, y, z), here)
             error = x * (q[0] * x + q[1] * y + q[2] * z + q[3]) + y * (q[4] * y + q[5] * z + q[6])
             error += z * (q[7] * z + q[8]) + q[9]
-            price[size] = error + EVENNESS * (q[0] + q[4] + q[7]) * dot(edge, edge)
+            # The mean error, not the total, or a thin tail would be cheap to lose.
+            price[size] = error / (q[0] + q[4] + q[7] + 1e-300) + EVENNESS * dot(edge, edge)
             size, half_edge = size + 1, twin[_step(half_edge, 2)]
         for _ in range(min(size, 8)):
             pick = 0

@@ -11,8 +11,8 @@ from tasks.model.arrays import Floats, Ints
 class Skeleton:
     """One tree for both characters. Parents come before their children.
 
-    Joint 0 is the middle of the root segment. Joint b, for 0 < b < `bones`, is the centre of the section where
-    segment b begins, and bone b is that segment. The remaining joints are the limbs' tips.
+    Joint 0 is the middle of the root segment. Joint b, for 0 < b < `bones`, is the centre of the section
+    where segment b begins, and bone b is that segment. The remaining joints are the limbs' tips.
     """
 
     names: tuple[str, ...]  # [J]

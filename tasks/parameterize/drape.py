@@ -6,7 +6,7 @@ import scipy.sparse as sp
 from tasks.geometry.mesh import lengths, unit
 from tasks.geometry.nearest import Surface
 from tasks.geometry.topology import compact
-from tasks.model.arrays import Floats
+from tasks.model.arrays import Floats, Ints
 from tasks.model.surface import SurfacePoints
 from tasks.parameterize.body import Body
 from tasks.parameterize.ground import FACING_REACH, Ground
@@ -14,8 +14,9 @@ from tasks.parameterize.merge import CoarseMap
 from tasks.parameterize.sheet import Sheet
 
 MOST_ROUNDS = 24
+FINEST = 0.008  # on the target
 SPACING = 1.6  # of the coarse mesh's, where that just meets its tolerance
-SPACING_RANGE = (0.7, 3.0)
+SPACING_RANGE = (0.6, 3.0)
 
 
 def drape(coarse: CoarseMap, source: Body, target: Body, most: int) -> Sheet:
@@ -40,14 +41,13 @@ def drape(coarse: CoarseMap, source: Body, target: Body, most: int) -> Sheet:
         )
 
     proxy, anchors, count = source.coarse.surface, source.proxy.anchors, len(source.points)
-    twin = flat.surface.face_at(np.searchsorted(used, np.arange(len(proxy.points))))
-    near = flat.surface.walk(twin, proxy.points, source.coarse.normals, FACING_REACH).face
-    seats = flat.surface.walk(
-        near[anchors.nearest_vertex(proxy.faces)],
-        proxy.at(anchors),
-        source.coarse.facing(anchors),
-        FACING_REACH,
-    )
+    # Starting from each vertex's own copy keeps apart limbs that pass through each other.
+    copies = np.searchsorted(used, np.arange(len(proxy.points)))
+    near = flat.surface.walk(
+        flat.surface.face_at(copies), proxy.points, source.coarse.normals, FACING_REACH
+    ).face
+    shadow, facing = proxy.at(anchors), source.coarse.facing(anchors)
+    seats = flat.surface.walk(near[anchors.nearest_vertex(proxy.faces)], shadow, facing, FACING_REACH)
     placed, identity = images(seats), sp.identity(count, format="csr")
     sheet = Sheet(
         source.faces,
@@ -60,27 +60,24 @@ def drape(coarse: CoarseMap, source: Body, target: Body, most: int) -> Sheet:
     if count >= most:
         return sheet
 
-    spacing = _spacing(flat.surface, target.coarse.shortcuts(on_target, faces))
+    spacing = _spacing(flat.surface, bent, target.coarse.shortcuts(on_target, faces))
     probes = np.arange(0 if source.proxy.wrapped else len(used))
     holders = source.lift(on_source[probes]).nearest_vertex(source.fine.surface.faces)
     for _ in range(MOST_ROUNDS):
         live = np.flatnonzero(source.proxy.body[sheet.parent])
         cast = Surface.of(flat.surface.at(seats), sheet.faces[live])
-        wanted = seats.interpolate(faces, spacing)[cast.faces].min(axis=1)
-        # The coarse vertices speak for what lies between the sheet's own.
+        wanted = np.full(len(live), np.inf)
         held = cast.walk(
             cast.face_at(holders), flat.surface.points[probes], flat.normals[probes], FACING_REACH
         )
         np.minimum.at(wanted, held.face, spacing[probes])
         errors = np.zeros(len(sheet.faces))
-        errors[live] = _sides(cast).max(axis=1) / wanted
-        errors[live] = np.minimum(
-            errors[live], _sides(cast._replace(points=sheet.source)).max(axis=1) / wanted
-        )
+        holding = live[held.face]
+        errors[holding] = _sides(sheet.source, sheet.faces[holding]).max(axis=1) / wanted[held.face]
         splits = sheet.choose_splits(errors, sheet.source, (most - len(sheet.source)) // 3)
         if len(splits.chosen) == 0:
             break
-        unsettled = errors[live[held.face]] > 1
+        unsettled = errors[holding] > 1
         probes, holders = probes[unsettled], held.nearest_vertex(cast.faces)[unsettled]
         middle, _ = flat.midpoints(seats, splits.ends)
         placed, seats = images(middle), SurfacePoints.joined(seats, middle)
@@ -88,13 +85,15 @@ def drape(coarse: CoarseMap, source: Body, target: Body, most: int) -> Sheet:
     return sheet
 
 
-def _sides(mesh: Surface) -> Floats:
-    corners = mesh.points.take(mesh.faces, 0)
+def _sides(points: Floats, faces: Ints) -> Floats:
+    corners = points.take(faces, 0)
     return lengths(corners - corners[:, [1, 2, 0]])
 
 
-def _spacing(flat: Surface, shortcuts: Floats) -> Floats:
+def _spacing(flat: Surface, bent: Floats, shortcuts: Floats) -> Floats:
     """The longest edge that the sheet should have at each coarse vertex. Sag goes with its square."""
-    longest = _sides(flat).max(axis=1) * (SPACING / np.sqrt(shortcuts + 1e-9)).clip(*SPACING_RANGE)
+    share = (SPACING / np.sqrt(shortcuts + 1e-9)).clip(*SPACING_RANGE)
+    share = np.maximum(share, FINEST / (_sides(bent, flat.faces).max(axis=1) + 1e-9))
+    longest = _sides(flat.points, flat.faces).max(axis=1) * share
     corners = flat.faces.ravel()
     return np.exp(np.bincount(corners, np.repeat(np.log(longest + 1e-6), 3)) / np.bincount(corners))

@@ -16,7 +16,8 @@ from tasks.parameterize.relax import relax
 
 ALTERNATIONS = 3
 SWEEPS = 8
-GUIDE_PULL = 1000.0
+LOPSIDED = 3.0
+GUIDE_PULL = 20_000.0
 MARKER_PULL = 100.0
 
 
@@ -48,7 +49,8 @@ def smooth_seams(
 ) -> CoarseMap:
     """Relax the whole map, leaning on the guide wherever its two directions agree.
 
-    The mesh slides on each surface in turn. A tusk holds it fast, but on the other side it can spread out.
+    The mesh slides on each surface in turn. Where it is much larger on one, as on a tusk, it is held there
+    and spreads out on the other.
     """
     faces, on_source, on_target = coarse
     source, target = source_ground.surface, target_ground.surface
@@ -60,8 +62,26 @@ def smooth_seams(
     )
     pull[marked[:, 0]], anchors[marked[:, 0]] = MARKER_PULL, target.points[marked[:, 1]]
     for _ in range(ALTERNATIONS):
-        on_source = relax(target.at(on_target), faces, source_ground, on_source, SWEEPS, pull, origins)
-        on_target = relax(source.at(on_source), faces, target_ground, on_target, SWEEPS, pull, anchors)
+        shape = target.at(on_target)
+        growth = vertex_areas(shape, faces) / (vertex_areas(source.at(on_source), faces) + 1e-30)
+        on_source = relax(
+            shape,
+            faces,
+            source_ground,
+            on_source,
+            SWEEPS,
+            np.where(growth < 1 / LOPSIDED, np.inf, pull),
+            origins,
+        )
+        on_target = relax(
+            source.at(on_source),
+            faces,
+            target_ground,
+            on_target,
+            SWEEPS,
+            np.where(growth > LOPSIDED, np.inf, pull),
+            anchors,
+        )
     return CoarseMap(faces, on_source, on_target)
 
 

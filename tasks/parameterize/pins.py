@@ -4,10 +4,10 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from tasks.geometry.geodesic import edge_graph
-from tasks.geometry.mesh import lengths, sum_by
+from tasks.geometry.mesh import lengths
 from tasks.geometry.nearest import Surface
 from tasks.geometry.topology import components, half_edges, twins
-from tasks.model.arrays import Floats, Ints, Mask
+from tasks.model.arrays import Floats, Ints
 from tasks.model.markers import Ties
 from tasks.parameterize.body import Body
 from tasks.parameterize.sheet import Sheet
@@ -34,32 +34,34 @@ def marker_pins(sheet: Sheet, source: Body, target: Body, ties: Ties) -> tuple[I
 
 
 def hole_pins(sheet: Sheet, source: Body, target: Body) -> tuple[Ints, Floats]:
-    """The rims of the source's holes, shrunk to almost nothing, unless the target is open there too."""
-    faces = sheet.faces[source.proxy.body[sheet.parent]]
-    tail, head = (ends[twins(faces) == -1] for ends in half_edges(faces))
-    if len(tail) == 0 or source.proxy.wrapped:
-        return tail[:0], np.zeros((0, 3))
-    _, hole, sizes = np.unique(
-        components(len(sheet.source), tail, head)[tail], return_inverse=True, return_counts=True
+    """The rims of the source's holes, each drawn shut like a zip, unless the target is open there too."""
+    vertices, goals = [np.arange(0)], [np.zeros((0, 3))]
+    tail, head = (
+        (np.arange(0),) * 2 if source.proxy.wrapped else _border(sheet.faces[source.proxy.body[sheet.parent]])
     )
-    rims = sheet.target[tail]
-    centres = sum_by(hole, rims, len(sizes)) / sizes[:, None]
-    radius = np.bincount(hole, lengths(rims - centres[hole])) / sizes
-    surface = target.fine.surface
-    middle = surface.at(
-        surface.walk(sheet.on_target.face[tail[np.unique(hole, return_index=True)[1]]], centres)
-    )
-    solid = (np.bincount(hole, lengths(rims - middle[hole])) / sizes > 0) & ~_near_border(
-        surface, middle, radius
-    )
-    return tail[solid[hole]], (middle[hole] + HOLE_REMNANT * (rims - centres[hole]))[solid[hole]]
+    if len(tail):
+        hole, open_there = (
+            components(len(sheet.source), tail, head)[tail],
+            target.points[_border(target.fine.surface.faces)[0]],
+        )
+        for rim in np.split(tail[np.argsort(hole)], np.flatnonzero(np.diff(np.sort(hole))) + 1):
+            centre = sheet.target[rim].mean(axis=0)
+            arms = sheet.target[rim] - centre
+            axis = np.linalg.svd(arms, full_matrices=False)[2][0]
+            across = arms - (arms @ axis)[:, None] * axis
+            width = lengths(across).mean()
+            if (
+                width > target.fine.tolerance
+                and not (lengths(open_there - centre) < 1.5 * lengths(arms).max()).any()
+            ):
+                vertices.append(rim)
+                goals.append(sheet.target[rim] - (1 - HOLE_REMNANT) * across)
+    return np.concatenate(vertices), np.concatenate(goals)
 
 
-def _near_border(surface: Surface, points: Floats, radius: Floats) -> Mask:
-    border = surface.points[surface.faces.ravel()[twins(surface.faces) == -1]]
-    return np.array(
-        [(lengths(border - point) < 0.2 * reach).any() for point, reach in zip(points, radius, strict=True)]
-    )
+def _border(faces: Ints) -> tuple[Ints, Ints]:
+    (tail, head), open_edge = half_edges(faces), twins(faces) == -1
+    return tail[open_edge], head[open_edge]
 
 
 def drag(sheet: Sheet, faces: Ints, target: Body, vertices: Ints, goals: Floats) -> Sheet:

@@ -17,7 +17,7 @@ from tasks.model.surface import SurfacePoints
 from tasks.parameterize.ground import Ground, shortcut
 
 AREA_WEIGHT = 0.05
-SOFTNESS = 0.03
+SOFTNESS = 0.1
 SLIVER_PADDING = 0.01
 SETTLED = 0.01  # a move below this share of an edge wakes no neighbour
 OVERSHOOT = 1.5

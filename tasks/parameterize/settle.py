@@ -3,21 +3,29 @@
 import numpy as np
 
 from tasks.geometry.mesh import area_normals, face_centres, lengths, unit
+from tasks.geometry.nearest import Surface
+from tasks.geometry.topology import unique_edges
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.parameterize.body import Body
+from tasks.parameterize.ground import FACING_REACH
 from tasks.parameterize.relax import relax
-from tasks.parameterize.sheet import Sheet
+from tasks.parameterize.sheet import Sheet, Splits
 
 ROUNDS = 5
 SWEEPS = 4
+MOST_PROBES = 15_000
+UNCOVERED = 2  # tolerances
+LONGEST_REACH = 0.015
+MOST_DETOUR = 4
 LEAST_FACING = 0.2
 SHORTEST = 3  # tolerances; no shorter edge is split
-THIN_TIGHTENING = 0.8  # on an ear, a triangle that sags comes out on the other side
+THIN_TIGHTENING = 0.95  # on an ear, a triangle that sags comes out on the other side
 
 
 def settle(sheet: Sheet, body: Mask, target: Body, held: Ints, most: int) -> Sheet:
     """`body` marks the source's triangles that lie on the target, and the `held` vertices stay put."""
     ground, changed = target.fine, np.arange(len(sheet.source))
+    probes = target.vertices[:: len(target.vertices) // MOST_PROBES + 1]
     for rounds_left in range(ROUNDS, -1, -1):
         pull, awake = np.zeros(len(sheet.source)), np.zeros(len(sheet.source), bool)
         pull[held], awake[changed] = np.inf, True
@@ -27,17 +35,58 @@ def settle(sheet: Sheet, body: Mask, target: Body, held: Ints, most: int) -> She
         before, sheet = sheet.target, sheet._replace(target=ground.surface.at(moved), on_target=moved)
         if not rounds_left:
             break
-        rows = sheet.touching(np.flatnonzero(awake | (before != sheet.target).any(axis=1)))
-        rows, errors = rows[body[sheet.parent[rows]]], np.zeros(len(sheet.faces))
-        errors[rows] = _errors(sheet, sheet.faces[rows], target)
+        stirred = np.flatnonzero(awake | (before != sheet.target).any(axis=1))
         room = (most - len(sheet.source)) // min(rounds_left, 2)
+        sheet, probes, grown = _reach_out(sheet, body, target, probes, room // 2)
+        errors = np.zeros(len(sheet.faces))
+        rows = sheet.touching(np.r_[stirred, grown])
+        rows = rows[body[sheet.parent[rows]]]
+        errors[rows], room = _errors(sheet, sheet.faces[rows], target), room - len(grown)
         splits = sheet.choose_splits(errors, sheet.target, room, SHORTEST * ground.tolerance)
         placed, found = ground.midpoints(sheet.on_target, splits.ends)
-        changed = np.r_[sheet.faces[errors > 1].ravel(), len(sheet.source) + np.arange(found.sum())]
+        changed = np.r_[grown, sheet.faces[errors > 1].ravel(), len(sheet.source) + np.arange(found.sum())]
         sheet = sheet.split(
             splits._replace(chosen=splits.chosen[found]), ground.surface.at(placed[found]), placed[found]
         )
     return sheet
+
+
+def _reach_out(sheet: Sheet, body: Mask, target: Body, probes: Ints, most: int) -> tuple[Sheet, Ints, Ints]:
+    """Put new vertices on those of the target that the sheet misses, such as the rim of an ear.
+
+    Also returns the probes that were missed, and the new vertices.
+    """
+    surface, live = target.fine.surface, np.flatnonzero(body[sheet.parent])
+    if len(probes) == 0 or most <= 0:
+        return sheet, probes, probes[:0]
+    draped, goals = Surface.of(sheet.target, sheet.faces[live]), surface.points[probes]
+    nearest = draped.nearest(goals, target.fine.normals[probes], FACING_REACH)
+    gaps = lengths(draped.at(nearest) - goals)
+    missed = gaps > UNCOVERED * target.fine.tolerance
+    order = np.flatnonzero(missed & (gaps < LONGEST_REACH))
+    order = order[np.argsort(-gaps[order], kind="stable")]
+    order = order[np.sort(np.unique(nearest.face[order], return_index=True)[1])]
+    holders = live[nearest.face[order]]
+    rows = sheet.touching(sheet.faces[holders])
+    if len(rows) == 0:
+        return sheet, probes[missed], probes[:0]
+    edges, edge_of = unique_edges(sheet.faces[rows])
+    own = edge_of[np.searchsorted(rows, holders)]
+    # The edge to split is the one from whose ends the goal is the least detour.
+    ends = sheet.target[edges[own]]
+    detour = lengths(ends - goals[order, None, None]).sum(axis=2) / (
+        lengths(ends[:, :, 0] - ends[:, :, 1]) + 1e-12
+    )
+    chosen, first = np.unique(own[np.arange(len(own)), detour.argmin(axis=1)][:most], return_index=True)
+    fair = detour.min(axis=1)[first] < MOST_DETOUR
+    chosen, seats = chosen[fair], probes[order[first[fair]]]
+    placed = surface.walk(surface.face_at(seats), surface.points[seats])
+    grown = len(sheet.source) + np.arange(len(chosen))
+    return (
+        sheet.split(Splits(rows, edges, edge_of, chosen), surface.at(placed), placed),
+        probes[missed],
+        grown,
+    )
 
 
 def _errors(sheet: Sheet, faces: Ints, target: Body) -> Floats:

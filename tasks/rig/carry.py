@@ -20,7 +20,7 @@ def normal_equations(coordinates: sp.csr_matrix, areas: Floats) -> tuple[sp.csr_
 
 
 def fit_cage(fit: CageFit, skin: sp.csr_matrix, cage: Floats, points: Floats) -> tuple[Floats, Floats]:
-    """The bones' rotations, and the cage c that minimises Σ area ‖Wc - points‖² + pull ‖c - skinned cage‖²."""
+    """The bones' rotations, and the cage c with the least Σ area ‖Wc - points‖² + pull ‖c - skinned‖²."""
     before, after = fit.bone_weights @ fit.points, fit.bone_weights @ points
     moments = (fit.bone_weights @ (points[:, :, None] * fit.points[:, None]).reshape(-1, 9)).reshape(-1, 3, 3)
     rotations = nearest_rotation(moments - after[:, :, None] * before[:, None])

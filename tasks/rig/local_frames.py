@@ -13,7 +13,7 @@ MOST_SHIFT = 0.08  # of a carried split point from its even place, so that the f
 
 
 def rotation_minimizing_frames(skeleton: Skeleton, curves: list[Floats], root: Floats) -> Floats:
-    """The root's frame, carried outward by the least rotation that keeps its third axis square to each section."""
+    """The root's frame, carried outward by the least rotations that keep it square to each section."""
     frames = np.tile(root, (len(skeleton.parents), 1, 1))
     for joint, parent in enumerate(skeleton.parents[1:], start=1):
         frames[joint] = frames[parent]

@@ -38,7 +38,7 @@ def rank_pairings(source: Side, target: Side, votes: Floats | None, fitted: int)
 
 
 def closest_poses(source: Side, target: Side, one: Stations, other: Stations) -> tuple[int, int, float]:
-    """The two sampled frames whose limbs point most alike, favouring relaxed ones, and how unlike they are."""
+    """The relaxed pair of sampled frames whose limbs point most alike, and how unlike they are."""
 
     def posture(side: Side, rings: Stations) -> Floats:
         centre = rings.centre[side.poses]

@@ -99,7 +99,7 @@ def _without_handles(closed: Closed, shape: Floats) -> tuple[Closed, Floats, Int
     """Each handle cut at its narrowest and capped; also a vertex at each cut."""
     if genus(closed.faces) > MOST_HANDLES:
         raise GeometryError(
-            f"The mesh has {genus(closed.faces)} handles, and the limit is {MOST_HANDLES}. Remesh it as a solid."
+            f"The mesh has {genus(closed.faces)} handles; the limit is {MOST_HANDLES}. Remesh it as a solid."
         )
     places = np.empty((0, 3))
     while genus(closed.faces) > 0:
