@@ -68,11 +68,10 @@ def choreograph(cast: Cast, ground: Ground, cues: Cues, schedule: ScheduleSettin
             [pose_frames(batch, few, replace(probing, skeletons=posed))[0] for batch in batches]
         )
 
-    planted = (
-        count > 2
-        and bool(stage.free.any())
-        and all(ground.sides[side].footwork.contacts.any() for side in giving)
-    )
+    stepping = [ground.sides[side].footwork.contacts.any() for side in giving]
+    planted = count > 2 and bool(stage.free.any()) and all(stepping)
+    if any(stepping) and not all(stepping):
+        plan = replace(plan, notes=(*notes, "Only one clip has foot contacts, so no feet were planted."))
     if planted:
         wanted = wishes(cast.bodies, plan, journey, probe(skeletons))
         skeletons, stage = plant(skeletons, source.chains(), stage, probe, wanted)

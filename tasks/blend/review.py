@@ -10,6 +10,8 @@ from tasks.model.arrays import Floats, Ints
 from tasks.model.motion import Footwork, Motion
 from tasks.model.timing import Cues, TimeWarp
 
+NOTICEABLE = 1.2  # times the inputs' sliding, and then some
+
 
 def review(
     frames: tuple[Frame, ...],
@@ -20,6 +22,7 @@ def review(
     cues: Cues,
 ) -> Motion:
     source, ground = bodies[0], plan.stage.ground
+    footwork = _footwork(frames, faces, plan.stage)
     cages = [np.array([frame.cages[side] for frame in frames]) for side in (0, 1)]
     return Motion(
         warp=warp,
@@ -33,9 +36,19 @@ def review(
         planted=plan.planted,
         source=ground.sides[0].footwork,
         target=ground.sides[1].footwork,
-        result=_footwork(frames, faces, plan.stage),
-        notes=cues.notes + plan.notes,
+        result=footwork,
+        notes=cues.notes + plan.notes + _sliding_note(footwork, plan),
     )
+
+
+def _sliding_note(result: Footwork, plan: Choreography) -> tuple[str, ...]:
+    inputs = max(side.footwork.sliding for side in plan.stage.ground.sides)
+    note = (
+        f"Feet slide by up to {result.sliding:.1f}% of the height, and by {inputs:.1f}% in the inputs. "
+        "Give the change more frames, or choose ranges in which the two clips step alike."
+    )
+    stepping = plan.planted and not result.contacts.all()
+    return (note,) if stepping and result.sliding > NOTICEABLE * (inputs + 1) else ()
 
 
 def _footwork(frames: tuple[Frame, ...], faces: Ints, stage: Stage) -> Footwork:

@@ -54,6 +54,9 @@ def wishes(bodies: tuple[Body, ...], plan: Choreography, journey: Journey, probe
     stopped = stage.throughout(sum(tidiness) * smoothstep((SKIM - height / size) / (SKIM - TOUCHING)) ** 2)
     slip = np.average(slips, axis=0, weights=[stage.throughout(vote) for vote in votes]) * (1 - stopped)
 
+    if all(body.track.playback.still for body in bodies):
+        slip = stage.feet(probes)[1]  # feet that never lift can only slide to their new places
+
     turns = np.zeros_like(plan.skeletons.joints)
     for side, vote in enumerate(votes):
         towards = _turns_to(side, bodies, plan, journey.course[: len(size)])

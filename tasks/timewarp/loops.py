@@ -16,6 +16,7 @@ WIDEST_GAP = 0.02
 ROUNDING = 1e-5
 GAP_TO_RANGE = 0.3  # a slight one-way motion also ends near its start, but is no loop
 UNUSUAL = 1.3  # times the most that is seen inside the clip
+STARTLING, STARTLED_SHARE = 3, 1 / 3  # times the most that a point does elsewhere, and how many points must
 JUMP, JERKY = 0.03, 1.45  # unrelated poses are far apart, with second differences √3 times the first
 SHORTEST_LOOP = 4
 REPEATING = 0.75  # the share of the motion's energy that must repeat with each stride
@@ -40,8 +41,11 @@ def find_playback(points: Floats, up: Floats, whole: Playback, loops: bool | Non
     period = min(gaps, key=lambda period: np.linalg.norm(gaps[period]))
     gap = np.linalg.norm(gaps[period])
     # Without a repeated frame the gap is estimated, and lively motion looks like a gap too.
-    noise = UNUSUAL * _sizes(np.diff(poses, 3, axis=0)).max() / 2 if period == count else 0.0
-    gapped = bool(gap > noise + ROUNDING)
+    jolts = np.abs(np.diff(poses, 3, axis=0)) / 2 * (period == count)
+    noise = UNUSUAL * _sizes(jolts).max()
+    # Jolting feet can hide a gap in the whole, but not in the calm parts of the body.
+    startled = (np.abs(gaps[period]) > STARTLING * jolts.max(axis=0)).reshape(3, -1).any(axis=0)
+    gapped = bool(gap > ROUNDING and (gap > noise or startled.mean() > STARTLED_SHARE))
     closed = poses[:period] - gapped * np.outer(np.arange(period) / period, gaps[period])
     kink = _sizes(np.diff(closed[[-2, -1, 0, 1]], 2, axis=0)).max()
     tolerance = min(WIDEST_GAP, GAP_TO_RANGE * _sizes(poses - poses[0]).max()) + ROUNDING
