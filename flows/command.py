@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import errno
 import gc
 import logging
 import os
@@ -61,6 +62,11 @@ def status_of(action: Callable[[], int]) -> int:
     except MeshmorphError as error:
         say(f"Error: {error}")
         return MISUSED if isinstance(error, SettingsError) else FAILED
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        say(f"Error: {error}. Free some space and run again; finished work is kept.")
+        return FAILED
     except MemoryError:
         say("Error: Out of memory. Use fewer frames or coarser meshes, or fewer runner.workers.")
         return FAILED

@@ -81,10 +81,8 @@ class Run:
         future: Future = Future()
         self._unsettled.add(future)
         future.add_done_callback(lambda done: None if done.exception() else self._unsettled.discard(done))
-        inputs = {name: set(self._lineage.makers(value)) for name, value in call.arguments.items()}
-        ticket = Ticket(
-            uuid4(), call.name, call.definition, {name: ids for name, ids in inputs.items() if ids}
-        )
+        task_run = uuid4()
+        ticket = Ticket(task_run, call.name, call.definition, self._lineage.link(task_run, call.arguments))
         self._lineage.add(future, ticket.id)
         self.tally.submitted(call.definition.step)
         context = contextvars.copy_context()

@@ -57,7 +57,7 @@ class OwnServer:
         if port := self._process.stdout.readline().strip():
             return api_url_at(int(port))
         errors = re.findall(r"^[\w.]+Error: (.*)", self._log.read_text(errors="replace"), re.MULTILINE)
-        cause = errors[-1] if errors else "no reason given"
+        cause = errors[-1] if errors else "is its disk full?"
         raise MeshmorphError(
             f"The Prefect server did not start ({cause}). See {self._log}, "
             "or set PREFECT_HOME to another folder."

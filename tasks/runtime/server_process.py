@@ -67,6 +67,7 @@ def _configure(port: int, ui: bool) -> None:
         batched,
         PREFECT_API_URL=api_url_at(port),
         PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED=str(ui),  # automations take half a second to start
+        PY_KEY_VALUE_DISABLE_BEARTYPE="true",  # a dependency's type checks, which slow its import
         PREFECT_SERVER_UI_API_URL="/api",
         PREFECT_SERVER_UI_STATIC_DIRECTORY=str(home_folder() / "ui"),
         PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT="false",

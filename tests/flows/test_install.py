@@ -20,7 +20,9 @@ def call(*command, **options):
 
 
 def files_in(folder):
-    return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
+    """Python's own bytecode aside."""
+    files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc")
+    return {path: path.stat().st_mtime_ns for path in files}
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])

@@ -129,11 +129,13 @@ def test_a_task_waiting_for_its_input_holds_no_thread(tmp_path):
 def test_tasks_that_ran_early_reach_the_orchestrator_with_their_names_and_inputs(tmp_path):
     def wire():
         body = model.named("left foreleg_2").submit(3).result()
-        return pose.named("frame").map(range(3), body, 1.0, None).result()
+        poses = pose.named("frame").map(range(3), body, 1.0, None)
+        task(cache=False, step="end")(lambda body, poses: None).named("").submit(body, poses)
 
     run, tickets = new_run(tmp_path, frames_per_task=2), {}
     run.start(wire).result()
     with run.orchestrated_by(lambda ticket, work: tickets.setdefault(ticket.name, ticket) and work()):
         pass
-    assert sorted(tickets) == ["model-left-foreleg-2", "pose-frame-0-to-1", "pose-frame-2"]
+    assert sorted(tickets) == ["end", "model-left-foreleg-2", "pose-frame-0-to-1", "pose-frame-2"]
     assert tickets["pose-frame-2"].inputs == {"body": {tickets["model-left-foreleg-2"].id}}
+    assert list(tickets["end"].inputs) == ["poses"]  # the edge from the body goes without saying
