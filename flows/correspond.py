@@ -5,8 +5,13 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from tasks.load.checks import bad_file, check_file
+from tasks.load.locate import user_path
+from tasks.load.mesh_file import read_text
+from tasks.load.sequence import explained_os_errors
 from tasks.load.settings import DatasetSettings
 from tasks.model.anatomy import Anatomy
+from tasks.model.errors import require
 from tasks.model.markers import Markers, Ties
 from tasks.model.plan import Guide, Plan, Verdict
 from tasks.model.proxy import Proxy
@@ -16,13 +21,15 @@ from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfaceMap
 from tasks.parameterize.settings import ParameterizeSettings
 from tasks.parameterize.task import cross_parameterize, merge_segments
+from tasks.rig.plan_draft import SIDES, complete_plan
+from tasks.rig.rig_file import MOST_BYTES, RigFile, parse_rig, signed_axis
 from tasks.rig.settings import RigSettings
 from tasks.rig.task import build_cage, carry_to_frame, draw_sections, pair_limbs, survey_body
 from tasks.runtime.futures import when_done
+from tasks.runtime.task import tell_user
 from tasks.segment.settings import SegmentSettings
 from tasks.segment.task import cut_and_classify
 
-SIDES = ("source", "target")
 Part = TypeVar("Part")
 
 
@@ -63,12 +70,18 @@ def rig(
     settings: RigSettings,
 ) -> Rigged:
     """Step 1-1: one skeleton for both, with sections and a cage on each."""
-    sequences, edited = (source, target), None
+    sequences = source, target
+    file = _read_rig(dataset, sequences) if dataset.rig else None
     rests = dataset.source_rest, dataset.target_rest
     ups, forwards = (dataset.source_up, dataset.target_up), (dataset.source_forward, dataset.target_forward)
+    if file:
+        rests, ups = file.rest, file.up
     anatomies = tuple(
         survey_body.named(f"survey-{side}").submit(sequence, settings, rest, up)
         for side, sequence, rest, up in zip(SIDES, sequences, rests, ups, strict=True)
+    )
+    edited = file and complete_plan.named("edited-plan").submit(
+        anatomies, file.limbs, file.spines, file.rest, settings.bone_length
     )
     paired = pair_limbs.named("pair-limbs").submit(
         sequences, anatomies, markers, rests, forwards, edited, settings
@@ -84,6 +97,26 @@ def rig(
     return Rigged(
         sequences, anatomies, plan, verdict, ties, guide, outlines, rigs, part(match, lambda m: m.notes)
     )
+
+
+def _read_rig(dataset: DatasetSettings, sequences: tuple[MeshSequence, MeshSequence]) -> RigFile:
+    path = user_path(str(dataset.rig))
+    with explained_os_errors(path):
+        check_file(path)
+        if path.stat().st_size > MOST_BYTES:
+            raise bad_file(path, f"it is past the limit of {MOST_BYTES:,} bytes for a rig", "Check the path.")
+        file = parse_rig(read_text(path), str(path), sequences)
+    for side, rest, up in zip(SIDES, file.rest, file.up, strict=True):
+        for key, written in (("rest", rest), ("up", up)):
+            given = getattr(dataset, f"{side}_{key}")
+            require(
+                given is None or written == (signed_axis(given) if key == "up" else given),
+                f"dataset.{side}_{key} is {given}, but {path} has {side}.{key}: {written}. "
+                "Leave the key out, or edit the file.",
+            )
+        if getattr(dataset, f"{side}_forward"):
+            tell_user(f"Note: dataset.{side}_forward is not used, since the rig file pairs the limbs.")
+    return file
 
 
 def carry(rigged: Rigged) -> tuple[Future[tuple[Pose, ...]], ...]:

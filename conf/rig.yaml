@@ -1,0 +1,5 @@
+defaults:
+  - rig_schema
+  - dataset: horse_camel
+  - runner: threads
+  - _self_
