@@ -12,11 +12,13 @@ from tasks.blend.task import (
     bind_side,
     blend_frame,
     link_cages,
+    match_limbs,
     pose_skeletons,
     reshape_frames,
     review_frames,
     survey_ground,
 )
+from tasks.load.settings import DatasetSettings
 from tasks.model.arrays import Floats, Ints
 from tasks.model.morph import Morph
 from tasks.model.motion import Motion
@@ -56,15 +58,21 @@ def animate(
     surface: Future[SurfaceMap],
     timewarp: TimewarpSettings,
     schedule: ScheduleSettings,
+    dataset: DatasetSettings | None = None,
 ) -> Animated:
-    """Waits for the time warp, which sets the number of frames, but not for the frames."""
+    """Waits for the time warp, which sets the number of frames, but not for the frames.
+
+    Where the `dataset` names no rest frame, each limb finds its own. Without it, the rigs' are kept.
+    """
     sequences, rigs = rigged.sequences, rigged.rigs
     warp = pair_frames.named("curve").submit(rigs, poses, check_schedule(*sequences, schedule), timewarp)
     cues = cue_frames.named("timeline").submit(warp, schedule)
     timeline, playbacks = cues.result().timeline, cues.result().playbacks
+    named = (dataset.source_rest is not None, dataset.target_rest is not None) if dataset else (True, True)
+    references = match_limbs.named("references").submit(rigs, poses, named)
     bodies = tuple(
         bind_side.named(f"bind-{name}").submit(
-            side, sequences[side].faces, rigs, poses[side], playbacks[side], surface
+            side, sequences[side].faces, rigs, poses[side], playbacks[side], references, surface
         )
         for side, name in enumerate(SIDES)
     )

@@ -44,9 +44,16 @@ class Body:
 
 
 def make_body(
-    faces: Ints, points: SurfacePoints, rig: Rig, source: Rig, poses: tuple[Pose, ...], playback: Playback
+    faces: Ints,
+    points: SurfacePoints,
+    rig: Rig,
+    source: Rig,
+    poses: tuple[Pose, ...],
+    playback: Playback,
+    references: Ints,
 ) -> Body:
+    anchored = [poses[frame] for frame in references]
     poses, up = poses[playback.first : playback.first + playback.count], source.outline.up
-    track = make_track(rig, source, poses, playback)
+    track = make_track(rig, source, poses, playback, anchored)
     cage, binding = hang_cage(rig, track, poses, up), bind(faces, points, rig.coordinates)
     return Body(rig.outline.skeleton, up, rig.outline.frame, rig.rest.joints, track, cage, binding)

@@ -40,7 +40,7 @@ def hang_cage(rig: Rig, track: Track, poses: tuple[Pose, ...], up: Floats) -> Hu
     stance = chained(track.stance, parents)
     moving = quat.compose(chained(turned(track.changes, track.course, up), parents), stance)
     heading, scale = quat.from_matrix(rig.outline.heading), float(lengths(track.placement[0]))
-    bones = quat.compose(quat.inverse(np.r_[moving, stance[None]]), heading)
+    bones = quat.compose(quat.inverse(np.r_[moving, track.rest_orientations[None]]), heading)
     to_local, points = unit(skin @ bones), np.array([pose.cage for pose in poses])
     arms = points - anchors @ np.array([pose.joints for pose in poses])
     for frame, turns in enumerate(to_local):

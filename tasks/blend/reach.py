@@ -4,11 +4,13 @@ import numpy as np
 
 from tasks.blend.skeleton import Skeletons
 from tasks.geometry import quaternions as quat
-from tasks.geometry.mesh import lengths, unit
+from tasks.geometry.mesh import lengths
 from tasks.model.arrays import Floats, Ints
 
 ROUNDS = 8
-SHOULDER_GIVE = 0.02  # how readily the limb's base slides, against how readily the limb bends
+SHOULDER_GIVE = 0.02  # how readily the limb's base slides, against how readily the limb swings
+KNEE = 4.0  # and how readily its supplest joint bends
+STIFFEST = 1e-3  # radians squared
 
 
 def turn_foot(skeletons: Skeletons, bones: Ints, turns: Floats) -> None:
@@ -22,22 +24,31 @@ def turn_foot(skeletons: Skeletons, bones: Ints, turns: Floats) -> None:
 def reach(skeletons: Skeletons, chain: Ints, ankle: int, shift: Floats) -> None:
     """Moves `chain[ankle:]` by `shift` [T, 3] in place, without turning it. No bone changes its length.
 
-    Each round takes the least sideways steps of the bones, Σ ‖step‖² / length, that close a part of the gap.
+    Each round takes the least turns of the joints, Σ ‖turn‖² / suppleness, that close a part of the gap.
     A straight limb can do nothing along its length, so the sliding base keeps that solvable.
     """
     joints, orientations = skeletons.joints, skeletons.orientations
     before = np.diff(joints[:, chain[: ankle + 1]], axis=1)
-    span, goal = lengths(before)[..., None], before.sum(axis=1) + shift
-    give, bones, slide = SHOULDER_GIVE * span.sum(axis=1), before, np.zeros_like(shift)
+    supple, goal = _suppleness(orientations[:, chain[:ankle]])[:, None], before.sum(axis=1) + shift
+    give = SHOULDER_GIVE * lengths(before).sum(axis=1, keepdims=True) ** 2
+    bones, slide, swings = before, np.zeros_like(shift), quat.from_vector(np.zeros_like(before))
     for left in range(ROUNDS, 0, -1):
-        along = unit(bones)
-        compliance = span[..., None] * (np.eye(3) - along[..., None] * along[..., None, :])
-        gap = (goal - slide - bones.sum(axis=1)) / max(left - 2, 1)
-        pull = np.linalg.solve(compliance.sum(axis=1) + give[..., None] * np.eye(3), gap[..., None])
-        bones = span * unit(bones + (compliance @ pull[:, None])[..., 0])
-        slide = slide + give * pull[..., 0]
-    old, new = unit(before), unit(bones)
-    swings = unit(np.concatenate([np.cross(old, new), 1 + (old * new).sum(axis=2, keepdims=True)], axis=2))
+        arms = bones[:, ::-1].cumsum(axis=1)[:, ::-1]
+        spread = (supple * arms).swapaxes(1, 2) @ arms
+        compliance = (np.einsum("tii->t", spread) + give[:, 0])[:, None, None] * np.eye(3) - spread
+        gap = (goal - slide - arms[:, 0]) / max(left - 2, 1)
+        pull = np.linalg.solve(compliance, gap[..., None])[..., 0]
+        swings = quat.compose(
+            quat.from_vector((supple * np.cross(arms, pull[:, None])).cumsum(axis=1)), swings
+        )
+        bones, slide = quat.rotate(swings, before), slide + give * pull
     orientations[:, chain[:ankle]] = quat.compose(swings, orientations[:, chain[:ankle]])
     moves = np.concatenate([slide[:, None], bones - before], axis=1).cumsum(axis=1)
     joints[:, chain] += moves[:, np.minimum(np.arange(len(chain)), ankle)]
+
+
+def _suppleness(orientations: Floats) -> Floats:
+    """[k]: 1 at the base, then as much as each joint bends in the clip, so that shins stay straight."""
+    bends = quat.to_vector(quat.compose(quat.inverse(orientations[:, :-1]), orientations[:, 1:]))
+    variance = bends.var(axis=0).sum(axis=1) + STIFFEST
+    return np.r_[1, KNEE * variance / variance.max(initial=0)]

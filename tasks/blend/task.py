@@ -9,6 +9,7 @@ from tasks.blend.choreography import choreograph
 from tasks.blend.frame import Cast, Choreography, Frame, only_vertices, pose_frame
 from tasks.blend.ground import Ground, find_ground
 from tasks.blend.lending import Lending, link
+from tasks.blend.references import limb_references
 from tasks.blend.review import review
 from tasks.model.arrays import Floats, Ints
 from tasks.model.motion import Motion
@@ -24,16 +25,22 @@ Sequences = tuple[MeshSequence, ...]
 
 
 @task
+def match_limbs(rigs: tuple[Rig, ...], poses: tuple[tuple[Pose, ...], ...], named: tuple[bool, ...]) -> Ints:
+    return limb_references(rigs, poses, named)
+
+
+@task
 def bind_side(
     side: int,
     faces: Ints,
     rigs: tuple[Rig, ...],
     poses: tuple[Pose, ...],
     playback: Playback,
+    references: Ints,
     surface: SurfaceMap,
 ) -> Body:
     points = (surface.on_source, surface.on_target)[side]
-    return make_body(faces, points, rigs[side], rigs[0], poses, playback)
+    return make_body(faces, points, rigs[side], rigs[0], poses, playback, references[side])
 
 
 @task

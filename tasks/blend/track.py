@@ -24,6 +24,7 @@ class Track:
     playback: Playback
     placement: Floats  # [3, 3] the scaled rotation from the input's own coordinates
     stance: Floats  # [J, 4] relative to the parent's
+    rest_orientations: Floats  # [J, 4] in the rest frame itself, which a limb's reference frame need not be
     rest_offsets: Floats  # [J, 3] from the parent, in the axes of its orientation
     rest_root: Floats  # [3]
     changes: Floats  # [F, J, 4] from rest, relative to the parent; the root's is relative to the course
@@ -65,18 +66,32 @@ def _relative(absolute: Floats, parents: Ints) -> Floats:
     return local
 
 
-def make_track(rig: Rig, source: Rig, poses: tuple[Pose, ...], playback: Playback) -> Track:
+def make_track(
+    rig: Rig, source: Rig, poses: tuple[Pose, ...], playback: Playback, references: list[Pose]
+) -> Track:
+    """Each joint's change is measured from its pose among the `references`."""
     parents, up, heading = rig.outline.skeleton.parents, source.outline.up, rig.outline.heading
     placement = heading * source.size / rig.size
-    joints = np.array([pose.joints for pose in (rig.rest, *poses)]) @ placement.T
-    rotations = heading @ np.array([pose.rotations for pose in (rig.rest, *poses)]) @ heading.T
+    count, poses = len(parents), (*references, *poses)
+    joints = np.array([pose.joints for pose in poses]) @ placement.T
+    rotations = heading @ np.array([pose.rotations for pose in poses]) @ heading.T
     stance = heading @ rig.outline.frames @ source.outline.frames.swapaxes(1, 2)
     above = parents.clip(0)
     offsets = np.einsum("fjba,fjb->fja", (rotations @ stance)[:, above], joints - joints[:, above])
 
+    own = np.arange(count)
+    reference = chained(_relative(quat.from_matrix(rotations[:count]), parents)[own, own], parents)
+    rest_offsets, offsets, root, rotations = (
+        offsets[own, own],
+        offsets[count:],
+        joints[count:, 0],
+        rotations[count:],
+    )
+    at_rest = chained(quat.shortest(_relative(quat.from_matrix(stance), parents)), parents)
+
     # The heading is that of the root's rotation: the level parts of the three axes, against their rest.
-    yaw = headings(to_level(rotations[1:, 0].swapaxes(1, 2), up), to_level(np.eye(3), up))
-    lap_turn, steps = 0.0, np.diff(to_level(joints[1:, 0], up))
+    yaw = headings(to_level(rotations[:, 0].swapaxes(1, 2), up), to_level(np.eye(3), up))
+    lap_turn, steps = 0.0, np.diff(to_level(root, up))
     if playback.period:
         lap_turn, steps = _lap(playback, yaw, steps, source.size)
         course = lap_turn * np.arange(playback.count) / playback.period
@@ -85,16 +100,19 @@ def make_track(rig: Rig, source: Rig, poses: tuple[Pose, ...], playback: Playbac
         course = (
             smoothed(yaw, COURSE_SECONDS * playback.fps) if playback.flowing else np.full(len(yaw), yaw[0])
         )
-    changes = turned(_relative(quat.from_matrix(rotations[1:]), parents), -course, up)
+    changes = turned(
+        _relative(quat.compose(quat.from_matrix(rotations), quat.inverse(reference)), parents), -course, up
+    )
     return Track(
         playback,
         placement,
-        quat.shortest(_relative(quat.from_matrix(stance), parents)),
-        offsets[0],
+        quat.shortest(_relative(quat.compose(reference, at_rest), parents)),
+        at_rest,
+        rest_offsets,
         joints[0, 0],
         quat.continuous(changes) if playback.flowing else quat.shortest(changes),
-        offsets[1:],
-        joints[1:, 0],
+        offsets,
+        root,
         course,
         steps,
         lap_turn,

@@ -35,12 +35,16 @@ def framed(sequence, vertices):
 class Pair:
     rigged: correspond.Rigged
     surface: Future
+    dataset: DatasetSettings
 
     @classmethod
     def of(cls, source, target, **dataset):
-        rigged = correspond.rig(source, target, None, DatasetSettings("", "a", "b", **dataset), RigSettings())
+        dataset = DatasetSettings("", "a", "b", **dataset)
+        rigged = correspond.rig(source, target, None, dataset, RigSettings())
         segments = correspond.segment(rigged, SegmentSettings())
-        return cls(rigged, correspond.parameterize(rigged, segments, ParameterizeSettings()).surface_map)
+        return cls(
+            rigged, correspond.parameterize(rigged, segments, ParameterizeSettings()).surface_map, dataset
+        )
 
     def with_frames(self, side, vertices):
         """Another clip of the same mesh. To transfer it, the rig's rest frame must stay where it is."""
@@ -57,7 +61,7 @@ class Pair:
 
     def animate(self, timewarp=None, **schedule):
         settings = TimewarpSettings(**timewarp or {}), ScheduleSettings(**schedule)
-        return animate(self.rigged, correspond.carry(self.rigged), self.surface, *settings)
+        return animate(self.rigged, correspond.carry(self.rigged), self.surface, *settings, self.dataset)
 
     def play(self, timewarp=None, **schedule):
         animated = self.animate(timewarp, **schedule)

@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from tasks.geometry.mesh import face_areas
+from tasks.geometry.mesh import face_areas, unit
 from tasks.model.errors import SettingsError
 from tests.blend.staging import TRANSFER, collapsed, misfit, roughness
 
@@ -63,8 +65,25 @@ def test_transfer_takes_the_sources_steps_and_keeps_the_targets_posture(horse_ca
     assert run.timeline.source_time.tolist() == list(range(14))
     assert (run.motion.result.contacts == run.motion.source.contacts).mean() > 0.9
     rests = [rig.result().outline.frame for rig in horse_camel.rigged.rigs]
-    unplanted = horse_camel.play(**TRANSFER, plant_feet=False)
+    named = replace(horse_camel.dataset, source_rest=rests[0], target_rest=rests[1])
+    unplanted = replace(horse_camel, dataset=named).play(**TRANSFER, plant_feet=False)
     assert misfit(unplanted.vertices[rests[0]], horse_camel.compatible(1)[rests[1]]).max() < 0.05
+
+
+def test_legs_that_rest_differently_are_measured_from_frames_in_which_they_agree(horse_camel):
+    named = replace(horse_camel, dataset=replace(horse_camel.dataset, source_rest=0, target_rest=0))
+    skeleton = horse_camel.rigged.rigs[0].result().outline.skeleton
+    legs = [joint for joint, name in enumerate(skeleton.names) if "leg" in name and not name.endswith("-1")]
+
+    def directions(pair, shape):
+        joints = pair.play(**{**TRANSFER, "shape": shape}, plant_feet=False).motion.joints
+        return unit(joints[:, legs] - joints[:, skeleton.parents[legs]])
+
+    free, kept = (
+        np.linalg.norm(directions(pair, 1) - directions(pair, 0), axis=2).mean()
+        for pair in (horse_camel, named)
+    )
+    assert free < 0.8 * kept
 
 
 def test_a_mix_of_loops_is_a_loop(horse_camel):

@@ -63,7 +63,15 @@ def test_twists_through_180_degrees_neither_pinch_nor_pop():
 def test_turning_one_legs_bones_moves_no_other_leg(horse_camel):
     rig, clip = horse_camel.rigged.rigs[0].result(), horse_camel.rigged.sequences[0]
     poses = carry(horse_camel.rigged)[0].result()
-    body = make_body(clip.faces, horse_camel.surface.result().on_source, rig, rig, poses, Playback(0, 14, 24))
+    body = make_body(
+        clip.faces,
+        horse_camel.surface.result().on_source,
+        rig,
+        rig,
+        poses,
+        Playback(0, 14, 24),
+        np.full(len(rig.rest.joints), rig.outline.frame),
+    )
     proxy = horse_camel.rigged.anatomies[0].result().proxy
     limb = body.skeleton.limb[
         rig.outline.sections.labels[proxy.vertex_near(np.arange(clip.vertices.shape[1]))]
