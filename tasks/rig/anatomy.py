@@ -14,7 +14,7 @@ from tasks.model.errors import require
 from tasks.model.sequence import MeshSequence
 from tasks.rig.features import surface_traits
 from tasks.rig.frames import first_of_least, sampled_frames, strain
-from tasks.rig.limbs import describe_limbs, ends_of_body, find_core, find_tips
+from tasks.rig.limbs import centre_tips, describe_limbs, ends_of_body, find_core, find_tips
 from tasks.rig.proxy import build_proxy
 from tasks.rig.settings import RigSettings
 
@@ -41,18 +41,20 @@ def survey(
     points = poses[typical]
 
     graph, areas = edge_graph(points, proxy.faces), vertex_areas(points, proxy.faces)
+    weights = cotangent_weights(points, proxy.faces)
+    relief, thinness = surface_traits(points, proxy.faces, weights, areas)
     core = find_core(points, graph, areas)
     tips = find_tips(graph, core, settings.limb_prominence)[:MOST_LIMBS]
     if len(tips) < 2:
         tips = ends_of_body(points, areas)
         core = _waist(points, tips)
-    weights = cotangent_weights(points, proxy.faces)
+    else:
+        tips = centre_tips(points, graph, weights, areas, core, tips)
     limbs = describe_limbs(points, graph, weights, areas, core, tips)
-    traits = surface_traits(points, proxy.faces, weights, areas)
     coarse = decimate(points, proxy.faces, COARSE_VERTICES)
     up = _guess_up(poses, limbs) if up is None else up
     return Anatomy(
-        proxy, frames, poses, strains, typical, limbs, *traits, core, coarse.faces, coarse.kept, up
+        proxy, frames, poses, strains, typical, limbs, relief, thinness, core, coarse.faces, coarse.kept, up
     )
 
 

@@ -1,11 +1,13 @@
 """Find the parts that stick out of a body, and the rings along each."""
 
+from itertools import product
+
 import numpy as np
 import scipy.sparse as sp
 from scipy.optimize import isotonic_regression
 from scipy.sparse.csgraph import dijkstra
 
-from tasks.geometry.geodesic import distance_from, flood, saddle_levels
+from tasks.geometry.geodesic import distance_from, saddle_levels
 from tasks.geometry.laplacian import harmonic, laplacian
 from tasks.geometry.mesh import lengths
 from tasks.model.anatomy import Limbs
@@ -13,7 +15,8 @@ from tasks.model.arrays import Floats, Ints
 
 CORE_SHARE = 0.1
 SOURCES = 40
-END_LENGTH = 0.09
+TIP_REACH = 0.2
+END_LENGTH = 0.03
 RINGS = 32
 
 
@@ -64,9 +67,20 @@ def ring_weights(depth: Floats, at: Floats, width: float, density: Floats) -> Fl
     return weights / weights.sum(axis=1, keepdims=True)
 
 
-def _end_of_limb(graph: sp.csr_matrix, height: Floats, tip: int) -> Floats:
-    above = (height - max(height[tip] - END_LENGTH, height[tip] / 2)).clip(0)
-    return (above + 1e-9) * flood(graph, above > 0, tip)
+def centre_tips(
+    points: Floats, graph: sp.csr_matrix, weights: sp.csr_matrix, areas: Floats, core: Ints, tips: Ints
+) -> Ints:
+    """Each tip moved to the outermost point from which a random walk takes longest to reach the core.
+
+    The furthest point may be an ear or the inside of a nostril. This one is the muzzle.
+    """
+    grounded = np.isin(np.arange(len(areas)), core)
+    time = harmonic(laplacian(weights), grounded, np.zeros((len(areas), 1)), areas[:, None])[:, 0]
+    owner = dijkstra(graph, indices=tips, min_only=True, return_predecessors=True, limit=TIP_REACH)[2]
+    headings = np.array(list(product(np.linspace(-1, 1, 7), repeat=3))).T
+    ends = (np.flatnonzero(owner == tip) for tip in tips)
+    outermost = (end[(points[end] @ headings).argmax(axis=0)] for end in ends)
+    return np.array([hull[time[hull].argmax()] for hull in outermost])
 
 
 def describe_limbs(
@@ -79,15 +93,14 @@ def describe_limbs(
 ) -> Limbs:
     """Rings are level sets of the potential of a unit current from the limb's end into the core.
 
-    They are closed, never cross, and stand square to the limb. The current enters over the whole end, so it
-    matters little whether the tip is a muzzle or an ear.
+    They are closed, never cross, and stand square to the limb.
     """
-    height = distance_from(graph, core)
-    current = np.array([_end_of_limb(graph, height, tip) * areas for tip in tips])
+    distances, grounded = dijkstra(graph, indices=tips), np.isin(np.arange(len(areas)), core)
+    current = (END_LENGTH - distances).clip(0) * (areas + 1e-12)
     current /= current.sum(axis=1, keepdims=True)
-    potential = harmonic(laplacian(weights), height == 0, np.zeros_like(current.T), current.T).T
+    potential = harmonic(laplacian(weights), grounded, np.zeros_like(current.T), current.T).T
     depths, rings, mixes = [], [], []
-    for field, distance in zip(potential, (height[tips, None] - height).clip(0), strict=True):
+    for field, distance in zip(potential, distances, strict=True):
         flux = flux_density(weights, field)
         depths.append(as_depth(-field, distance, flux))
         rings.append(np.linspace(0, depths[-1].max(), RINGS))
@@ -101,5 +114,5 @@ def describe_limbs(
     spread = mix @ (points**2).sum(axis=1) - ((mix @ points) ** 2).sum(axis=2)
     enclosed = np.array([(d < at[:, None]) @ areas for d, at in zip(depth, rings, strict=True)])
     radius = np.sqrt(spread.clip(1e-8))
-    apart = dijkstra(graph, indices=tips)[:, tips]
+    apart = distances[:, tips]
     return Limbs(tips, depth, meets, apart, np.array(rings), mix.astype(np.float32), radius, enclosed)

@@ -19,6 +19,7 @@ from tasks.rig.stations import STATIONS, Stations, directions, landmarks, torso_
 COARSE_STIFFNESS = np.geomspace(0.05, 0.002, 5)
 STRAIN_WEIGHT = 0.3
 TILT_WEIGHT = 0.2
+LENGTH_WEIGHT = 0.06
 TRIMS = np.linspace(0, 0.5, 11)
 
 
@@ -75,7 +76,9 @@ def _trims(one: Stations, other: Stations, a: int, b: int) -> tuple[Floats, Floa
     gaps, choice = bases @ rotation.T - goals, np.full(len(bases), len(TRIMS) - 1)
     for _ in range(4):
         offset = np.median(gaps[limbs, choice], axis=0)
-        costs = lengths(gaps - offset) ** 2 + 0.3 * (length - goal_length) ** 2 + 0.004 * np.abs(trims)
+        costs = (
+            lengths(gaps - offset) ** 2 + LENGTH_WEIGHT * (length - goal_length) ** 2 + 0.004 * np.abs(trims)
+        )
         choice = costs.argmin(axis=1)
     return trims[choice].clip(0), (-trims[choice]).clip(0)
 
