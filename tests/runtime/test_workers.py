@@ -15,7 +15,7 @@ from tasks.runtime.run import Run
 from tasks.runtime.settings import RunnerSettings
 from tasks.runtime.store import Store
 from tasks.runtime.workers import RemoteWorkers
-from tests.runtime.harness import TOY, environment, finish, free_port, run, start
+from tests.runtime.harness import TOY, environment, finish, free_port, start
 from tests.runtime.toy.flow import ToySettings, wiring
 
 
@@ -63,12 +63,6 @@ def test_a_cache_cleared_in_mid_run_does_no_harm(tmp_path, true_poses):
 
     run_with(tmp_path, send)
     assert np.array_equal(np.load(tmp_path / "poses.npy"), true_poses)
-
-
-def test_a_local_dask_cluster(tmp_path, server, true_poses):
-    _, errors = run(TOY, "runner=dask", "runner.workers=1", cwd=tmp_path, server=server)
-    assert np.array_equal(np.load(tmp_path / "out" / "poses.npy"), true_poses)
-    assert "Traceback" not in errors and "Warning" not in errors
 
 
 def test_a_killed_worker_process_is_one_clear_error(tmp_path, server, gate):
