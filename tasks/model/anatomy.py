@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from tasks.model.arrays import Floats, Ints
 from tasks.model.proxy import Proxy
+from tasks.model.surface import SurfacePoints
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,7 @@ class Anatomy:
     limbs: Limbs
     relief: Floats  # [P] about 1 on the tips of ears and toes, 0 on the flat, negative in creases
     thinness: Floats  # [P] near 1 on ears, fins and other sheets
+    mirror: SurfacePoints | None  # [P] each vertex's mirror image, if the body is symmetric in some pose
     core: Ints  # the proxy vertices in the middle of the body
     coarse_faces: Ints  # a still coarser mesh, for trying out pairings
     coarse_vertices: Ints  # its vertices among the proxy's

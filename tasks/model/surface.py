@@ -43,8 +43,8 @@ class SurfacePoints:
 class SurfaceMap:
     """The compatible mesh: one connectivity, with every vertex located on both inputs.
 
-    It subdivides the source and is wound outward. The source's vertices come first, under their own
-    numbers. Loose shells of the target are appended; on the source each is a single point.
+    It subdivides the source and is wound outward. The source's vertices come first, under their own numbers.
+    Loose parts of the target are appended; on the source each is a single point.
     """
 
     faces: Ints  # [M, 3]

@@ -1,69 +1,63 @@
-"""Put the finished sheet in the users' own numbering, with the loose shells of both inputs."""
+"""Put the finished sheet in the users' own numbering, with the leftovers of both inputs."""
 
 import numpy as np
 
-from tasks.geometry.mesh import sum_by
-from tasks.geometry.nearest import nearest_rows
 from tasks.geometry.topology import compact
 from tasks.model.arrays import Ints
 from tasks.model.surface import SurfaceMap, SurfacePoints
 from tasks.parameterize.body import Body
+from tasks.parameterize.leftovers import roots, shrunken, unreached, without_place
 from tasks.parameterize.sheet import Sheet
 
 
-def assemble(sheet: Sheet, source: Body, target: Body) -> SurfaceMap:
+def assemble(sheet: Sheet, source: Body, target: Body, suspects: Ints, may_add: bool) -> SurfaceMap:
+    """See `unreached` for `suspects`. Unless it `may_add`, the result has exactly the source's vertices."""
     faces, on_source, origin = _unwelded(sheet, source)
+    stray = without_place(sheet, source, target) & may_add
+    lying = sheet.faces[source.proxy.body[sheet.parent] & ~stray]
+    held = np.flatnonzero(np.bincount(lying.ravel()))
     notes = [
         f"The {side} is in pieces, so it was rigged and mapped through a skin round them."
         for side, body in (("source", source), ("target", target))
         if body.proxy.wrapped
     ]
-    lying = np.flatnonzero(np.bincount(faces[source.proxy.body[sheet.parent]].ravel()))
 
-    loose = np.flatnonzero(~np.isin(source.proxy.shell, source.proxy.shell[source.vertices]))
-    if count := _shell_count(source, loose):
-        shell = source.proxy.shell[source.input_faces[on_source.face, 0]]
-        roots = np.zeros(shell.max() + 1, np.int64)
-        loose = np.intersect1d(loose, source.input_faces)
-        roots[source.proxy.shell[loose]] = _roots(source, loose, source.vertices)
-        origin = np.where(np.isin(shell, source.proxy.shell[loose]), roots[shell], origin)
-        notes.append(f"The source's {count} loose shell{'s' * (count > 1)} will shrink to nothing.")
-    on_target = target.on_input(sheet.on_target[origin])
+    shell = source.proxy.shell
+    loose = ~np.isin(shell[source.faces[sheet.parent, 0]], shell[source.vertices])
+    if loose.any():
+        root, count = roots(sheet.source, sheet.faces[loose], sheet.source[held])
+        origin[faces[loose]] = held[root[sheet.faces[loose]]]
+        notes.append(f"{_parts(count)} of the source will shrink to nothing: loose shells have no partner.")
+    images = sheet.on_target[origin]
+    if stray.any():
+        own, copied = compact(faces[stray])
+        faces[stray] = len(on_source) + own
+        on_source = SurfacePoints.joined(on_source, on_source[copied])
+        images = SurfacePoints.joined(images, shrunken(own, images[copied], target.fine.surface))
+        notes.append(
+            "Parts of the source that are buried, or lie over a hole of the target, will shrink away."
+        )
+    on_target, parents = target.on_input(images), sheet.parent
 
-    own = target.proxy.shell[target.input_faces[:, 0]]
-    extra = target.proxy.wrapped | ~np.isin(own, target.proxy.shell[target.vertices])
-    if not extra.any():
-        return SurfaceMap(faces, on_source, on_target, sheet.parent, tuple(notes))
-    shells, loose = compact(target.proxy.outward(target.input_faces)[extra])
-    reached = sheet.on_target[origin[lying]].nearest_vertex(target.fine.surface.faces)
-    seeds = lying[nearest_rows(target.points[reached], target.points[_roots(target, loose, target.vertices)])]
-    count = _shell_count(target, loose)
-    notes.append(f"The target's {count} loose shell{'s' * (count > 1)} will grow from nothing.")
-    return SurfaceMap(
-        np.r_[faces, len(on_source) + shells],
-        SurfacePoints.joined(on_source, on_source[seeds]),
-        SurfacePoints.joined(
-            on_target, SurfacePoints.at_vertices(target.input_faces, len(target.points))[loose]
-        ),
-        np.r_[sheet.parent, np.full(len(shells), -1)],
-        tuple(notes),
-    )
-
-
-def _shell_count(body: Body, vertices: Ints) -> int:
-    return (
-        len(np.intersect1d(body.proxy.shell[vertices], body.proxy.shell[body.input_faces[:, 0]]))
-        if len(vertices)
-        else 0
-    )
+    left = unreached(sheet.target, lying, target, suspects)
+    if left.any():
+        root, count = roots(target.points, target.faces[left], sheet.target[held])
+        outcome = "grow from nothing" if may_add else "be left out, since parameterize.refine is false"
+        notes.append(f"{_parts(count)} of the target (shells, fins or cavities) will {outcome}.")
+    if left.any() and may_add:
+        own, added = compact(target.proxy.outward(target.input_faces)[left])
+        copy = np.zeros(len(sheet.source), np.int64)
+        copy[origin[::-1]] = np.arange(len(origin))[::-1]
+        copy[source.vertices] = source.vertices
+        faces, parents = np.r_[faces, len(on_source) + own], np.r_[parents, np.full(len(own), -1)]
+        on_source = SurfacePoints.joined(on_source, on_source[copy[held[root[target.proxy.welded[added]]]]])
+        corners = SurfacePoints.at_vertices(target.input_faces, len(target.points))
+        on_target = SurfacePoints.joined(on_target, corners[added])
+    return SurfaceMap(faces, on_source, on_target, parents, tuple(notes))
 
 
-def _roots(body: Body, loose: Ints, among: Ints) -> Ints:
-    """For each loose vertex, the one of `among` that is nearest to the middle of its shell."""
-    _, shell, sizes = np.unique(body.proxy.shell[loose], return_inverse=True, return_counts=True)
-    return among[
-        nearest_rows(body.points[among], sum_by(shell, body.points[loose], len(sizes)) / sizes[:, None])
-    ][shell]
+def _parts(count: int) -> str:
+    return "One part" if count == 1 else f"{count} parts"
 
 
 def _unwelded(sheet: Sheet, source: Body) -> tuple[Ints, SurfacePoints, Ints]:
@@ -75,7 +69,7 @@ def _unwelded(sheet: Sheet, source: Body) -> tuple[Ints, SurfacePoints, Ints]:
     originals = SurfacePoints.at_vertices(faces, count)
     row, column = np.nonzero(sheet.faces >= count)
     if len(row) == 0:
-        return corners, originals, source.proxy.welded
+        return corners, originals, source.proxy.welded.copy()
     vertex, parent = sheet.faces[row, column], sheet.parent[row]
     bary = np.asarray(sheet.mix[np.repeat(vertex, 3), source.proxy.welded[faces[parent]].ravel()]).reshape(
         -1, 3

@@ -2,14 +2,17 @@
 
 import numpy as np
 
-from tasks.geometry.mesh import diagonal
+from tasks.geometry.mesh import diagonal, face_centres, lengths
 from tasks.geometry.nearest import Surface
 from tasks.model.anatomy import Anatomy
+from tasks.model.arrays import Mask
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfacePoints
 from tasks.parameterize.ground import FACING_REACH, Ground
+from tasks.parameterize.sheet import Sheet
 
 COARSE_TOLERANCE = 0.002
+BURIED = 0.01
 
 
 class Body:
@@ -27,6 +30,14 @@ class Body:
         self.coarse = Ground.of(Surface.of(proxy.carrier @ self.points, proxy.faces), COARSE_TOLERANCE)
         self.thinness = proxy.anchors.interpolate(proxy.faces, anatomy.thinness)
         self._seats = surface.face_at(proxy.welded[proxy.input_near(np.arange(proxy.carrier.shape[0]))])
+
+    def lying(self, sheet: Sheet) -> Mask:
+        """The triangles of a sheet made from this body that are to lie on the other: its visible surface."""
+        lying = self.proxy.body[sheet.parent]
+        if self.proxy.wrapped:
+            centres, skin = face_centres(sheet.source, sheet.faces), self.coarse.surface
+            lying &= lengths(skin.at(skin.nearest(centres)) - centres) < BURIED
+        return lying
 
     def lift(self, where: SurfacePoints) -> SurfacePoints:
         """Points of the proxy, moved to the real surface."""

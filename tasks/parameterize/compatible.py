@@ -1,5 +1,7 @@
 """Patent step 2-4: the compatible mesh, with every vertex located on both of the user's meshes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tasks.model.anatomy import Anatomy
@@ -12,7 +14,7 @@ from tasks.parameterize.assemble import assemble
 from tasks.parameterize.body import Body
 from tasks.parameterize.drape import drape
 from tasks.parameterize.merge import sew, smooth_seams
-from tasks.parameterize.pins import drag, hole_pins, marker_pins
+from tasks.parameterize.pins import drag, hole_pins, marker_pins, on_bodies, split_at_markers
 from tasks.parameterize.segment_map import SegmentMap
 from tasks.parameterize.settings import ParameterizeSettings
 from tasks.parameterize.settle import settle
@@ -35,22 +37,32 @@ def compatible_mesh(
     )
     marked = np.zeros((0, 2), np.int64) if ties is None else ties.proxy_vertices
     coarse = sew(segmentation, [part.draft for part in maps], source.coarse.surface, target.coarse.surface)
-    coarse = smooth_seams(coarse, source.coarse, target.coarse, guide, marked)
+    coarse = smooth_seams(
+        coarse, source.coarse, target.coarse, guide, marked, (anatomies[0].mirror, anatomies[1].mirror)
+    )
 
     most = _most_vertices(source, target) if settings.refine else 0
     sheet, body = drape(coarse, source, target, most), source.proxy.body
+    if ties is not None:
+        sheet = split_at_markers(sheet, source, target, ties, most)
     held, goals = hole_pins(sheet, source, target)
     if ties is not None:
         vertices, places = marker_pins(sheet, source, target, ties)
         held, goals = np.r_[held, vertices], np.r_[goals, places]
     sheet = drag(sheet, sheet.faces[body[sheet.parent]], target, held, goals)
     # Separate pieces would drift apart, since nothing joins them.
-    sheet = settle(sheet, body, target, np.arange(len(sheet.source)) if source.proxy.wrapped else held, most)
+    sheet, missed = settle(
+        sheet, source, target, np.arange(len(sheet.source)) if source.proxy.wrapped else held, most
+    )
     if ties is not None:
         sheet = drag(
             sheet, sheet.faces[body[sheet.parent]], target, *marker_pins(sheet, source, target, ties)
         )
-    return assemble(sheet, source, target)
+    surface = assemble(sheet, source, target, missed, settings.refine)
+    if ties is not None and (count := int((~on_bodies(source, target, ties)).sum())):
+        note = f"{count} of the markers are followed only roughly: they lie on loose shells."
+        return replace(surface, notes=(*surface.notes, note))
+    return surface
 
 
 def _identity(mesh: MeshSequence, anatomy: Anatomy) -> SurfaceMap:
@@ -62,9 +74,8 @@ def _identity(mesh: MeshSequence, anatomy: Anatomy) -> SurfaceMap:
 
 
 def _most_vertices(source: Body, target: Body) -> int:
-    """So many that the result has at most twice the vertices of both inputs, shells and seams counted."""
-    shells = len(target.points) - (0 if target.proxy.wrapped else len(target.vertices))
+    """So many that the result has at most twice the vertices of both inputs, leftovers and seams counted."""
     has_seams = (source.proxy.welded != np.arange(len(source.points))).any()
-    return len(source.points) + (len(source.points) + 2 * len(target.points) - shells) // (
-        2 if has_seams else 1
-    )
+    in_pieces = source.proxy.wrapped or target.proxy.wrapped
+    spare = len(source.points) + len(target.points) + len(target.vertices) * 4 // 5
+    return len(source.points) + spare // (2 if has_seams or in_pieces else 1)

@@ -1,24 +1,28 @@
 """Patent step 2-4, on the proxies: sew the segments' maps together, and smooth over their seams."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from tasks.geometry.mesh import vertex_areas
+from tasks.geometry.mesh import lengths, vertex_areas, vertex_normals
 from tasks.geometry.nearest import Surface
 from tasks.model.arrays import Floats, Ints
 from tasks.model.plan import Guide
 from tasks.model.segmentation import Segmentation
 from tasks.model.surface import SurfacePoints
 from tasks.parameterize.draft import Draft
-from tasks.parameterize.ground import Ground
+from tasks.parameterize.ground import FACING_REACH, Ground
 from tasks.parameterize.relax import relax
 
 ALTERNATIONS = 3
 SWEEPS = 8
 LOPSIDED = 3.0
 GUIDE_PULL = 20_000.0
+SYMMETRY_PULL, MOST_ASYMMETRY = 200_000.0, 0.03
 MARKER_PULL = 100.0
+
+
+Mirrors: TypeAlias = tuple[SurfacePoints | None, SurfacePoints | None]
 
 
 class CoarseMap(NamedTuple):
@@ -45,7 +49,12 @@ def sew(segmentation: Segmentation, drafts: list[Draft], source: Surface, target
 
 
 def smooth_seams(
-    coarse: CoarseMap, source_ground: Ground, target_ground: Ground, guide: Guide, marked: Ints
+    coarse: CoarseMap,
+    source_ground: Ground,
+    target_ground: Ground,
+    guide: Guide,
+    marked: Ints,
+    mirrors: Mirrors,
 ) -> CoarseMap:
     """Relax the whole map, leaning on the guide wherever its two directions agree.
 
@@ -82,7 +91,37 @@ def smooth_seams(
             np.where(growth > LOPSIDED, np.inf, pull),
             anchors,
         )
+    if mirrors[0] is not None and mirrors[1] is not None and len(marked) == 0:
+        mirrored = source.at(mirrors[0]), target.at(mirrors[1])
+        on_target = _symmetrized(
+            CoarseMap(faces, on_source, on_target), source_ground, target_ground, mirrored
+        )
     return CoarseMap(faces, on_source, on_target)
+
+
+def _symmetrized(
+    coarse: CoarseMap, source: Ground, target: Ground, mirrored: tuple[Floats, Floats]
+) -> SurfacePoints:
+    """The map averaged with its own mirror image, given each proxy's vertices mirrored."""
+    faces, on_source, on_target = coarse
+    shape, images = source.surface.at(on_source), target.surface.at(on_target)
+    facing = vertex_normals(mirrored[0], source.surface.faces[:, ::-1])
+    twins = Surface.of(shape, faces).nearest(
+        *(on_source.interpolate(source.surface.faces, v) for v in (mirrored[0], facing)), FACING_REACH
+    )
+    goals = twins.interpolate(faces, on_target.interpolate(target.surface.faces, mirrored[1]))
+    # The two planes may not be each other's, as on a bar, which has many.
+    if np.median(lengths(goals - images)) > MOST_ASYMMETRY:
+        return on_target
+    return relax(
+        shape,
+        faces,
+        target,
+        on_target,
+        SWEEPS,
+        SYMMETRY_PULL * vertex_areas(shape, faces),
+        (images + goals) / 2,
+    )
 
 
 def _agreement(guide: Guide, source_faces: Ints, target_faces: Ints) -> Floats:

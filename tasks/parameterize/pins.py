@@ -7,28 +7,57 @@ from tasks.geometry.geodesic import edge_graph
 from tasks.geometry.mesh import lengths
 from tasks.geometry.nearest import Surface
 from tasks.geometry.topology import components, half_edges, twins
-from tasks.model.arrays import Floats, Ints
+from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.markers import Ties
+from tasks.model.surface import SurfacePoints
 from tasks.parameterize.body import Body
 from tasks.parameterize.sheet import Sheet
 
 DRAG_REACH = 3.0  # times the distance that a pin moves
 DRAG_STEPS = 4
+MARKER_ROUNDS, MARKER_SPACING = 10, 0.004
 HOLE_REMNANT = 0.02
+
+
+def on_bodies(source: Body, target: Body, ties: Ties) -> Mask:
+    """The markers with neither point on a loose shell."""
+    one, other = (
+        np.isin(body.proxy.shell[body.faces[where.face, 0]], body.proxy.shell[body.vertices])
+        for body, where in ((source, ties.source), (target, ties.target))
+    )
+    return one & other
+
+
+def _on_sheet(sheet: Sheet, source: Body, marked: SurfacePoints) -> SurfacePoints:
+    start = np.zeros(len(source.faces), np.int64)
+    start[sheet.parent] = np.arange(len(sheet.parent))
+    return Surface.of(sheet.source, sheet.faces).walk(
+        start[marked.face], marked.interpolate(source.input_faces, source.points)
+    )
+
+
+def split_at_markers(sheet: Sheet, source: Body, target: Body, ties: Ties, most: int) -> Sheet:
+    """Small triangles round each marker that is not a vertex, so that no two markers share a corner."""
+    marked = ties.source[on_bodies(source, target, ties)]
+    for _ in range(MARKER_ROUNDS):
+        where, errors = _on_sheet(sheet, source, marked), np.zeros(len(sheet.faces))
+        errors[where.face[where.bary.max(axis=1) < 1 - 1e-4]] = 2
+        splits = sheet.choose_splits(errors, sheet.source, (most - len(sheet.source)) // 3, MARKER_SPACING)
+        if len(splits.chosen) == 0:
+            break
+        placed, _ = target.fine.midpoints(sheet.on_target, splits.ends)
+        sheet = sheet.split(splits, target.fine.surface.at(placed), placed)
+    return sheet
 
 
 def marker_pins(sheet: Sheet, source: Body, target: Body, ties: Ties) -> tuple[Ints, Floats]:
     """The corners round each marker, and where they go when the marker is moved to its partner."""
-    mesh, start = Surface.of(sheet.source, sheet.faces), np.zeros(len(source.faces), np.int64)
-    start[sheet.parent] = np.arange(len(sheet.parent))
-    on_body = source.proxy.body[ties.source.face]
-    where = mesh.walk(start[ties.source.face], ties.source.interpolate(source.input_faces, source.points))[
-        on_body
-    ]
-    misses = ties.target[on_body].interpolate(target.input_faces, target.points) - where.interpolate(
+    usable = on_bodies(source, target, ties)
+    where = _on_sheet(sheet, source, ties.source[usable])
+    misses = ties.target[usable].interpolate(target.input_faces, target.points) - where.interpolate(
         sheet.faces, sheet.target
     )
-    marker, corner = np.nonzero(where.bary > 1e-6)
+    marker, corner = np.nonzero(where.bary > 1e-4)
     vertices = sheet.faces[where.face[marker], corner]
     return vertices, sheet.target[vertices] + misses[marker]
 

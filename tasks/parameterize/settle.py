@@ -5,7 +5,7 @@ import numpy as np
 from tasks.geometry.mesh import area_normals, face_centres, lengths, unit
 from tasks.geometry.nearest import Surface
 from tasks.geometry.topology import unique_edges
-from tasks.model.arrays import Floats, Ints, Mask
+from tasks.model.arrays import Floats, Ints
 from tasks.parameterize.body import Body
 from tasks.parameterize.ground import FACING_REACH
 from tasks.parameterize.relax import relax
@@ -22,25 +22,25 @@ SHORTEST = 3  # tolerances; no shorter edge is split
 THIN_TIGHTENING = 0.95  # on an ear, a triangle that sags comes out on the other side
 
 
-def settle(sheet: Sheet, body: Mask, target: Body, held: Ints, most: int) -> Sheet:
-    """`body` marks the source's triangles that lie on the target, and the `held` vertices stay put."""
+def settle(sheet: Sheet, source: Body, target: Body, held: Ints, most: int) -> tuple[Sheet, Ints]:
+    """The sheet, with the `held` vertices where they were, and vertices of the target that it may miss."""
     ground, changed = target.fine, np.arange(len(sheet.source))
     probes = target.vertices[:: len(target.vertices) // MOST_PROBES + 1]
     for rounds_left in range(ROUNDS, -1, -1):
         pull, awake = np.zeros(len(sheet.source)), np.zeros(len(sheet.source), bool)
         pull[held], awake[changed] = np.inf, True
         moved = relax(
-            sheet.source, sheet.faces[body[sheet.parent]], ground, sheet.on_target, SWEEPS, pull, awake=awake
+            sheet.source, sheet.faces[source.lying(sheet)], ground, sheet.on_target, SWEEPS, pull, awake=awake
         )
         before, sheet = sheet.target, sheet._replace(target=ground.surface.at(moved), on_target=moved)
         if not rounds_left:
             break
         stirred = np.flatnonzero(awake | (before != sheet.target).any(axis=1))
         room = (most - len(sheet.source)) // min(rounds_left, 2)
-        sheet, probes, grown = _reach_out(sheet, body, target, probes, room // 2)
+        sheet, probes, grown = _reach_out(sheet, source, target, probes, room // 2)
         errors = np.zeros(len(sheet.faces))
         rows = sheet.touching(np.r_[stirred, grown])
-        rows = rows[body[sheet.parent[rows]]]
+        rows = rows[source.lying(sheet)[rows]]
         errors[rows], room = _errors(sheet, sheet.faces[rows], target), room - len(grown)
         splits = sheet.choose_splits(errors, sheet.target, room, SHORTEST * ground.tolerance)
         placed, found = ground.midpoints(sheet.on_target, splits.ends)
@@ -48,16 +48,16 @@ def settle(sheet: Sheet, body: Mask, target: Body, held: Ints, most: int) -> She
         sheet = sheet.split(
             splits._replace(chosen=splits.chosen[found]), ground.surface.at(placed[found]), placed[found]
         )
-    return sheet
+    return sheet, probes
 
 
-def _reach_out(sheet: Sheet, body: Mask, target: Body, probes: Ints, most: int) -> tuple[Sheet, Ints, Ints]:
+def _reach_out(sheet: Sheet, source: Body, target: Body, probes: Ints, most: int) -> tuple[Sheet, Ints, Ints]:
     """Put new vertices on those of the target that the sheet misses, such as the rim of an ear.
 
     Also returns the probes that were missed, and the new vertices.
     """
-    surface, live = target.fine.surface, np.flatnonzero(body[sheet.parent])
-    if len(probes) == 0 or most <= 0:
+    surface, live = target.fine.surface, np.flatnonzero(source.lying(sheet))
+    if len(probes) == 0:
         return sheet, probes, probes[:0]
     draped, goals = Surface.of(sheet.target, sheet.faces[live]), surface.points[probes]
     nearest = draped.nearest(goals, target.fine.normals[probes], FACING_REACH)
@@ -77,7 +77,9 @@ def _reach_out(sheet: Sheet, body: Mask, target: Body, probes: Ints, most: int) 
     detour = lengths(ends - goals[order, None, None]).sum(axis=2) / (
         lengths(ends[:, :, 0] - ends[:, :, 1]) + 1e-12
     )
-    chosen, first = np.unique(own[np.arange(len(own)), detour.argmin(axis=1)][:most], return_index=True)
+    chosen, first = np.unique(
+        own[np.arange(len(own)), detour.argmin(axis=1)][: max(most, 0)], return_index=True
+    )
     fair = detour.min(axis=1)[first] < MOST_DETOUR
     chosen, seats = chosen[fair], probes[order[first[fair]]]
     placed = surface.walk(surface.face_at(seats), surface.points[seats])

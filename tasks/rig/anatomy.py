@@ -15,6 +15,7 @@ from tasks.model.sequence import MeshSequence
 from tasks.rig.features import surface_traits
 from tasks.rig.frames import first_of_least, sampled_frames, strain
 from tasks.rig.limbs import centre_tips, describe_limbs, ends_of_body, find_core, find_tips
+from tasks.rig.mirror import find_mirror
 from tasks.rig.proxy import build_proxy
 from tasks.rig.settings import RigSettings
 
@@ -25,9 +26,13 @@ UP_AXES = {(0, 1, 0): 0.0, (0, 0, 1): 0.1, (0, -1, 0): 0.8, (0, 0, -1): 0.8, (1,
 
 
 def survey(
-    sequence: MeshSequence, settings: RigSettings, rest: int | None = None, up: Floats | None = None
+    sequence: MeshSequence,
+    settings: RigSettings,
+    rest: int | None = None,
+    up: Floats | None = None,
+    forward: Floats | None = None,
 ) -> Anatomy:
-    """`rest` is a frame that must be among those sampled, and `up` overrides the guess."""
+    """`rest` is a frame that must be among those sampled, and the axes are the user's hints."""
     count = len(sequence.vertices)
     require(
         rest is None or 0 <= rest < count,
@@ -51,10 +56,24 @@ def survey(
     else:
         tips = centre_tips(points, graph, weights, areas, core, tips)
     limbs = describe_limbs(points, graph, weights, areas, core, tips)
+    found = (find_mirror(poses[pose], proxy.faces) for pose in sorted({0, typical}))
+    mirror = next((images for images in found if images is not None), None)
     coarse = decimate(points, proxy.faces, COARSE_VERTICES)
-    up = _guess_up(poses, limbs) if up is None else up
+    up = _guess_up(poses, limbs, forward) if up is None else up
     return Anatomy(
-        proxy, frames, poses, strains, typical, limbs, relief, thinness, core, coarse.faces, coarse.kept, up
+        proxy,
+        frames,
+        poses,
+        strains,
+        typical,
+        limbs,
+        relief,
+        thinness,
+        mirror,
+        core,
+        coarse.faces,
+        coarse.kept,
+        up,
     )
 
 
@@ -77,7 +96,7 @@ def _waist(points: Floats, ends: Ints) -> Ints:
     return np.argsort(np.abs(along - along[ends].mean()))[: len(points) // 10]
 
 
-def _guess_up(poses: Floats, limbs: Limbs) -> Floats:
+def _guess_up(poses: Floats, limbs: Limbs, forward: Floats | None) -> Floats:
     """The axis along which the most limbs reach down to the lowest level."""
     scores = []
     for axis, handicap in UP_AXES.items():
@@ -87,5 +106,5 @@ def _guess_up(poses: Floats, limbs: Limbs) -> Floats:
         low = np.exp(-((heights[:, limbs.tips] / (0.25 * heights.max(axis=1, keepdims=True) + 1e-9)) ** 2))
         standing = np.sort((low * (drop / limbs.ring_depth[:, -1]).clip(0)).mean(axis=0))
         # One low limb is no evidence: any axis has one.
-        scores.append(standing[:-1].sum() - handicap)
+        scores.append(-np.inf if forward is not None and forward @ axis else standing[:-1].sum() - handicap)
     return np.array(list(UP_AXES)[int(np.argmax(scores))], float)

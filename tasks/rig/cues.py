@@ -77,6 +77,7 @@ def _judge(source: Side, target: Side, pairs: Ints, votes: Floats | None) -> Flo
     parted = sum(side.twinness[limbs].sum(axis=(1, 2)) for side, limbs in sides) - (twins[0] + twins[1]).sum(
         axis=(1, 2)
     )
+    legged = source.forward.any() and target.forward.any()
     cost = (
         3 * gaps[:, :, 0].mean(axis=1)
         + gaps.mean(axis=(1, 2))
@@ -86,8 +87,8 @@ def _judge(source: Side, target: Side, pairs: Ints, votes: Floats | None) -> Flo
         + 1.2 * sum(side.bulk.sum() - side.bulk[limbs].sum(axis=1) for side, limbs in sides)
         + 0.2 * (min(len(source.bulk), len(target.bulk)) - pairs.shape[1])
         + 0.1 * np.abs(twins[0] - twins[1]).sum(axis=(1, 2))
-        + 0.2 * parted
-        + np.abs(source.lift[pairs[..., 0]] - target.lift[pairs[..., 1]]).mean(axis=1)
+        + 0.5 * parted
+        + legged * np.abs(source.lift[pairs[..., 0]] - target.lift[pairs[..., 1]]).mean(axis=1)
         + 0.15 * (1 - rotation @ source.anatomy.up @ target.anatomy.up)
     )
     facing = rotation @ source.forward @ target.forward

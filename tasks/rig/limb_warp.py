@@ -14,7 +14,7 @@ from tasks.rig.stations import Stations, directions
 
 TAG_DISTANCE = 0.12
 RELIEF_DISTANCE, RELIEF_EMPHASIS = 0.05, 10.0
-THIN_DISTANCE = 0.07
+THIN_DISTANCE = 0.05
 THIN_LIMB = 0.02
 TORSO_STIFFNESS = 0.015
 

@@ -9,7 +9,7 @@ from tasks.geometry.laplacian import ScreenedSolver, cotangent_weights, laplacia
 from tasks.geometry.mesh import unit, vertex_areas
 from tasks.geometry.rotations import best_rotation, perpendicular, rotation_about, swing
 from tasks.model.anatomy import Anatomy
-from tasks.model.arrays import Floats
+from tasks.model.arrays import Floats, Ints
 from tasks.model.errors import GeometryError
 from tasks.model.plan import Guide, Plan
 from tasks.model.rig import Outline, Sections, Skeleton
@@ -81,8 +81,7 @@ def draw_outlines(
 
 def _chains(source: Anatomy, plan: Plan) -> Iterator[Chain]:
     names, depth = [limb.name for limb in plan.limbs], source.limbs.depth
-    inside = depth < np.array([[limb.base[0]] for limb in plan.limbs])
-    torso = Torso(source.points, source.proxy.faces, inside)
+    torso = Torso(source.points, source.proxy.faces, depth, np.array([limb.base[0] for limb in plan.limbs]))
     for number, spine in enumerate(sorted(plan.spines, key=lambda spine: -len(spine.limbs))):
         group = [names.index(name) for name in spine.limbs]
         yield Chain(
@@ -96,17 +95,16 @@ def _cut(
     source: Anatomy, target: Anatomy, chains: list[Chain], guide: Guide
 ) -> tuple[Skeleton, list[Sections], tuple[str, ...]]:
     """The target's fields are the source's, carried over by the guide, so that sections agree with it."""
-    faces = target.proxy.faces
-    pull = vertex_areas(guide.target, faces) * (guide.trust + 1e-5)
-    carried = guide.backward.interpolate(source.proxy.faces, np.array([chain.field for chain in chains]).T)
-    solver = ScreenedSolver(laplacian(cotangent_weights(guide.target, faces)))
-    carried = solver.solve(pull[:, None] * carried, pull, CARRY_SMOOTHING**2)
+    fields = np.array([chain.field for chain in chains]).T
+    carried = guide.backward.interpolate(source.proxy.faces, fields)
+    fields = _smoothed(fields, guide.source, source.proxy.faces, 1.0)
+    carried = _smoothed(carried, guide.target, target.proxy.faces, guide.trust)
 
     cutters = [Cutter(side.points, side.proxy.faces, side.limbs.tips) for side in (source, target)]
     names, parents, limbs, notes = ["root"], [-1], [-1], []
-    for chain, other in zip(chains, carried.T, strict=True):
+    for chain, own, other in zip(chains, fields.T, carried.T, strict=True):
         for number, level in enumerate(chain.levels, start=1):
-            heights = chain.field - level, other - level
+            heights = own - level, other - level
             regions = [
                 cutter.region(height, chain.limbs) for cutter, height in zip(cutters, heights, strict=True)
             ]
@@ -130,6 +128,13 @@ def _cut(
         len(names),
     )
     return skeleton, [cutter.sections() for cutter in cutters], tuple(notes)
+
+
+def _smoothed(fields: Floats, points: Floats, faces: Ints, trust: Floats | float) -> Floats:
+    """Where there is no trust, as on a tusk, the fields level off, so that no section crosses it."""
+    pull = vertex_areas(points, faces) * (trust + 1e-5)
+    solver = ScreenedSolver(laplacian(cotangent_weights(points, faces)))
+    return solver.solve(pull[:, None] * fields, pull, CARRY_SMOOTHING**2)
 
 
 def _heading(rotation: Floats, up: Floats, other_up: Floats) -> Floats:

@@ -45,8 +45,8 @@ def make_plan(
 
 def _spines(source: Side, best: Candidate, limbs: list[LimbPair], bone_length: float) -> tuple[Spine, ...]:
     anatomy, names = source.anatomy, [limb.name for limb in limbs]
-    inside = anatomy.limbs.depth[best.source.limbs] < np.array([[limb.base[0]] for limb in limbs])
-    torso = Torso(anatomy.points, anatomy.proxy.faces, inside)
+    depth = anatomy.limbs.depth[best.source.limbs]
+    torso = Torso(anatomy.points, anatomy.proxy.faces, depth, best.source.depth[:, 0])
     bases = best.source.centre[anatomy.typical, :, 0]
     groups = limb_groups(bases, names.index("head") if "head" in names else None)
     spines = (

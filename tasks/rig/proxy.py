@@ -56,6 +56,8 @@ def build_proxy(sequence: MeshSequence, frame: int, vertex_count: int) -> Proxy:
     owner[owner < 0] = nearest_rows(surface.points, points[owner < 0])
     normals = vertex_normals(points, faces)[welded]
     anchors = surface.walk(surface.face_at(owner), points, normals, 0.0 if wrapped else SHEET_REACH)
+    if wrapped:  # buried faces must not count
+        size *= float(np.sqrt(face_areas(surface.points, surface.faces).sum()))
     return Proxy(
         closed.faces, closed.carrier, frame, size, anchors, welded, inward, body, shell, handles, wrapped
     )

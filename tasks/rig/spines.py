@@ -8,7 +8,7 @@ from scipy.cluster.hierarchy import linkage
 from tasks.geometry.geodesic import distance_from, edge_graph, saddle_levels
 from tasks.geometry.laplacian import cotangent_weights, harmonic, laplacian
 from tasks.geometry.mesh import vertex_areas
-from tasks.model.arrays import Floats, Ints, Mask
+from tasks.model.arrays import Floats, Ints
 from tasks.rig.limbs import as_depth, flux_density
 
 SHORTEST_SPINE = 0.03
@@ -17,13 +17,16 @@ MARGIN = 0.18
 
 
 class Torso:
-    """A proxy, and the vertices [L, P] that belong to each of its paired limbs."""
+    """A proxy with the depths [L, P] of its paired limbs, which end at these bases."""
 
     class Field(NamedTuple):
         values: Floats  # [P] 0 where the other limbs branch, 1 where the group's do
         length: float  # between those two places; 0 if no closed curve parts them
 
-    def __init__(self, points: Floats, faces: Ints, limbs: Mask) -> None:
+    def __init__(self, points: Floats, faces: Ints, depth: Floats, bases: Floats) -> None:
+        shares = depth / bases[:, None]
+        limbs = (shares < 1) & (shares.argmin(axis=0) == np.arange(len(bases))[:, None])
+        limbs[np.arange(len(bases)), shares.argmin(axis=1)] = True
         self._graph, self._weights, self._limbs = (
             edge_graph(points, faces),
             cotangent_weights(points, faces),

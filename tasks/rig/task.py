@@ -26,8 +26,14 @@ def _axis(name: str | None) -> Floats | None:
 
 
 @task
-def survey_body(sequence: MeshSequence, settings: RigSettings, rest: int | None, up: str | None) -> Anatomy:
-    return survey(sequence, settings, rest, _axis(up))
+def survey_body(
+    sequence: MeshSequence,
+    settings: RigSettings,
+    rest: int | None,
+    up: str | None,
+    forward: str | None = None,
+) -> Anatomy:
+    return survey(sequence, settings, rest, _axis(up), _axis(forward))
 
 
 @task
@@ -42,7 +48,15 @@ def pair_limbs(
 ) -> tuple[Plan, Verdict, Ties | None]:
     ties = find_ties(sequences, (anatomies[0].proxy, anatomies[1].proxy), markers)
     if edited is not None:
-        return edited, Verdict(1.0, "none", (0, 0), ("The limbs are paired as the rig file says.",)), ties
+        rearranged = any(limb.tips[0] != limb.tips[1] for limb in edited.limbs)
+        if ties is not None and ties.same_mesh and rearranged:
+            ties = None
+        one, other = (max(len(anatomy.limbs.tips) - len(edited.limbs), 0) for anatomy in anatomies)
+        return (
+            edited,
+            Verdict(1.0, "none", (one, other), ("The limbs are paired as the rig file says.",)),
+            ties,
+        )
     source, target = map(Side.of, anatomies, rests, map(_axis, forwards))
     return *make_plan(source, target, None if ties is None else limb_votes(*anatomies, ties), settings), ties
 

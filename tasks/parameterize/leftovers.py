@@ -1,0 +1,78 @@
+"""What no continuous map can carry: parts that one input has and the other has no place for.
+
+They become separate pieces of the compatible mesh, which shrink to nothing or grow from it. So each end of
+the morph is that input, whole.
+"""
+
+import numpy as np
+
+from tasks.geometry.mesh import face_areas, face_centres, lengths, sum_by
+from tasks.geometry.nearest import Surface, nearest_rows
+from tasks.geometry.topology import compact, components, half_edges, twins
+from tasks.model.arrays import Floats, Ints, Mask
+from tasks.model.surface import SurfacePoints
+from tasks.parameterize.body import Body
+from tasks.parameterize.sheet import Sheet
+
+FAR = 0.006  # in sqrt(area)
+REMNANT = 0.1  # of a target triangle
+
+
+def without_place(sheet: Sheet, source: Body, target: Body) -> Mask:
+    """Triangles of the sheet that lie over a hole of the target, or are buried in a source of many pieces."""
+    surface, lying = target.fine.surface, source.lying(sheet)
+    stray = source.proxy.body[sheet.parent] & ~lying
+    rim = np.bincount(surface.faces.ravel(), twins(surface.faces) == -1, len(surface.points)) > 0
+    if target.proxy.wrapped or not (rim.any() or source.proxy.wrapped):
+        return stray
+    by_rim = source.proxy.wrapped | rim[sheet.on_target.nearest_vertex(surface.faces)]
+    rows = np.flatnonzero(lying & by_rim[sheet.faces].any(axis=1))
+    centres = face_centres(sheet.target, sheet.faces[rows])
+    below = surface.walk(sheet.on_target.face[sheet.faces[rows, 0]], centres)
+    stray[rows] = lengths(surface.at(below) - centres) > 2 * target.fine.tolerance
+    return stray
+
+
+def shrunken(faces: Ints, where: SurfacePoints, surface: Surface) -> SurfacePoints:
+    """Each connected piece of a mesh on the surface, made small enough to fit in one of its triangles."""
+    points, piece = surface.at(where), components(len(where), *half_edges(faces))
+    arms = points - _middles(points, piece)[piece]
+    home, radius = where.face[np.unique(piece, return_index=True)[1]][piece], np.zeros(piece.max() + 1)
+    np.maximum.at(radius, piece, lengths(arms))
+    scale = REMNANT * np.sqrt(face_areas(surface.points, surface.faces[home])) / (radius[piece] + 1e-30)
+    return surface.walk(home, face_centres(surface.points, surface.faces[home]) + scale[:, None] * arms)
+
+
+def unreached(points: Floats, faces: Ints, target: Body, suspects: Ints) -> Mask:
+    """Triangles of the target that this mesh leaves out: loose shells, fins, and whatever it missed.
+
+    Of the target's body, only the surroundings of the `suspects` are looked at.
+    """
+    shell = target.proxy.shell
+    left = ~np.isin(shell[target.faces[:, 0]], shell[target.vertices])
+    if len(suspects) == 0:
+        return left
+    draped, gaps = Surface.of(points, faces), np.zeros(len(target.points))
+
+    def measure(vertices: Ints) -> None:
+        gaps[vertices] = lengths(draped.at(draped.nearest(target.points[vertices])) - target.points[vertices])
+
+    measure(suspects)
+    if gaps.max() > FAR:
+        measure(target.vertices)
+        rows = np.flatnonzero((gaps[target.faces] > 2 * target.fine.tolerance).any(axis=1))
+        piece = components(len(gaps), *half_edges(target.faces[rows]))
+        left[rows] |= np.isin(piece[target.faces[rows, 0]], piece[gaps > FAR])
+    return left
+
+
+def roots(points: Floats, faces: Ints, among: Floats) -> tuple[Ints, int]:
+    """For each vertex that the faces use, the row of `among` nearest to its piece; and how many pieces."""
+    own, used = compact(faces)
+    piece, root = components(len(used), *half_edges(own)), np.zeros(len(points), np.int64)
+    root[used] = nearest_rows(among, _middles(points[used], piece))[piece]
+    return root, int(piece.max()) + 1
+
+
+def _middles(points: Floats, piece: Ints) -> Floats:
+    return sum_by(piece, points, piece.max() + 1) / np.bincount(piece)[:, None]
