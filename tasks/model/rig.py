@@ -67,11 +67,12 @@ class Pose:
 class CageFit:
     """What is computed once so that carrying the rig to a frame is a few matrix products."""
 
-    carrier: sp.csr_matrix  # [P, n] proxy vertices from the input's
+    sources: Ints  # [k] the input's vertices that the proxy follows
+    carrier: sp.csr_matrix  # [P, k] proxy vertices from those
     points: Floats  # [P, 3] the proxy at rest
     joint_weights: sp.csr_matrix  # [J, P]
-    bone_weights: sp.csr_matrix  # [J, P] the vertices that say how each bone turns; rows sum to 1
-    coordinates: sp.csr_matrix  # [P, C]
+    moments: sp.csr_matrix  # [4 J, P] gives each bone's covariance with its rest shape, then its centre
+    hanging: sp.csr_matrix  # [C, 4 J] gives the skinned cage from the bones' motions, times their pull
     gather: sp.csr_matrix  # [C, P] the coordinates, transposed and weighted by area
     inverse: Floats  # [C, C] of the regularised normal equations
 
@@ -85,7 +86,5 @@ class Rig:
     skin: sp.csr_matrix  # [C, J] the bones that each cage vertex follows; rows sum to 1
     coordinates: sp.csr_matrix  # [n, C] float32; `coordinates @ pose.cage` rebuilds the input's vertices
     fit: CageFit
-    cage_errors: tuple[
-        float, ...
-    ]  # the worst sampled frame's RMS in % of the diagonal, after each refinement
+    cage_errors: tuple[float, ...]  # worst sampled frame's RMS in % of the diagonal, after each refinement
     outside: int  # vertices of the rest frame that the cage fails to enclose

@@ -1,6 +1,6 @@
 """Patent step 1-1: a cage that hangs on the skeleton, refined where it rebuilds the clip badly."""
 
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -8,77 +8,80 @@ import scipy.sparse as sp
 from tasks.geometry.curves import arc_positions
 from tasks.geometry.decimate import decimate
 from tasks.geometry.geodesic import edge_graph
-from tasks.geometry.laplacian import averaging
-from tasks.geometry.mesh import diagonal, vertex_areas, vertex_normals
+from tasks.geometry.mesh import diagonal, lengths, vertex_areas
 from tasks.geometry.topology import weighted_rows
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
 from tasks.model.rig import CageFit, Outline, Pose, Rig
 from tasks.model.sequence import MeshSequence
-from tasks.rig.carry import fit_cage, normal_equations
-from tasks.rig.coordinates import bind, influence
-from tasks.rig.enclose import CLEARANCE, enclose
+from tasks.rig.cage_shell import highest_in_each, make_shell
+from tasks.rig.cage_territories import Territories
+from tasks.rig.carry import Rest, fit_cage
+from tasks.rig.coordinates import bind, influence, prior_from
+from tasks.rig.enclose import Cage, enclose
 from tasks.rig.frames import sampled_frames
 from tasks.rig.settings import RigSettings
-from tasks.rig.skin import foreign_bones, joint_weights, skin_weights
+from tasks.rig.skin import bone_weights, joint_weights, skin_weights
 
 TRIAL_FRAMES = 8
 
 
+class Trial(NamedTuple):
+    """How well a cage rebuilds some frames, in % of the diagonal."""
+
+    fit: CageFit
+    error: float  # the worst frame's RMS
+    misses: Floats  # [P] mean squares over the frames
+
+
 def build_rig(sequence: MeshSequence, anatomy: Anatomy, outline: Outline, settings: RigSettings) -> Rig:
-    proxy, skeleton = anatomy.proxy, outline.skeleton
-    vertices = sequence.vertices[outline.frame].astype(float) / proxy.size
+    proxy, size = anatomy.proxy, anatomy.proxy.size
+    vertices = sequence.vertices[outline.frame].astype(float) / size
     points, faces = proxy.carrier @ vertices, proxy.faces
-    areas, graph, normals = (
-        vertex_areas(points, faces),
-        edge_graph(points, faces),
-        vertex_normals(points, faces),
-    )
-    skin = skin_weights(outline, points, faces, areas)
-    own_bone = np.r_[np.arange(skeleton.bones), skeleton.parents[skeleton.bones :]]
-    bone_weights = averaging(sp.csr_matrix((skin[:, own_bone] ** 2 * (areas[:, None] + 1e-12)).T))
-    joints, foreign = joint_weights(outline, points, areas), sp.csr_matrix(foreign_bones(outline))
-    trials = anatomy.poses[sampled_frames(len(anatomy.poses), TRIAL_FRAMES)]
+    areas, graph = vertex_areas(points, faces), edge_graph(points, faces)
+    shell = make_shell(proxy, graph, vertices, sequence.faces)
+    skin, joints = skin_weights(outline, points, faces, areas), joint_weights(outline, points, areas)
+    rest = Rest.of(proxy.carrier, size * points, areas, joints, bone_weights(outline, skin, areas))
+    trials = size * anatomy.poses[sampled_frames(len(anatomy.poses), TRIAL_FRAMES)]
+    limbs = Territories.of(outline, skin)
+
+    def tried(cage: Cage, cage_skin: sp.csr_matrix, coordinates: sp.csr_matrix) -> Trial:
+        fit = rest.fit(size * cage.points, cage_skin, coordinates)
+        rebuilt = np.array([coordinates @ fit_cage(fit, pose)[1] for pose in trials])
+        misses = (100 * lengths(rebuilt - trials) / diagonal(rest.points)) ** 2
+        return Trial(fit, float(np.sqrt((misses @ areas).max() / areas.sum())), misses.mean(axis=0))
 
     importance = np.ones(len(points))
     importance[_seats_at_joints(outline, points)] = np.inf
     count, errors = int(np.isinf(importance).sum()) + settings.cage_vertices, []
     for refinements_left in range(settings.cage_refinements, -1, -1):
-        coarse = decimate(points, faces, count, importance)
-        seats, cage_skin = coarse.kept, sp.csr_matrix(skin[coarse.kept])
-        cage, _ = enclose(points[seats] + 2 * CLEARANCE * normals[seats], coarse.faces, points, coarse.owner)
-        prior = influence(graph, seats, (foreign @ cage_skin.T).toarray() > 0)
-        coordinates = bind(prior, cage, points)
-        fit = CageFit(
-            proxy.carrier, points, joints, bone_weights, coordinates, *normal_equations(coordinates, areas)
-        )
-        rebuilt = np.array([coordinates @ fit_cage(fit, cage_skin, cage, pose)[1] for pose in trials])
-        misses = ((rebuilt - trials) ** 2).sum(axis=2) * (100 / diagonal(points)) ** 2
-        errors.append(float(np.sqrt((misses @ areas).max() / areas.sum())))
-        added = _worst_in_each_cell(misses.mean(axis=0), areas, coarse.owner, seats, settings.cage_tolerance)
-        if not refinements_left or len(added) == 0:
+        coarse = decimate(shell.points, faces, count, importance)
+        cage = Cage(shell.points[coarse.kept], coarse.faces, coarse.kept)
+        if not refinements_left:
             break
-        importance[np.r_[seats, added]], count = np.inf, len(seats) + len(added)
+        cage_skin, weights = limbs.settle(cage.seats, influence(graph, cage))
+        trial = tried(cage, cage_skin, bind(prior_from(weights), cage.points, points))
+        added = _worst_in_each_cell(trial.misses, areas, coarse.owner, cage.seats, settings.cage_tolerance)
+        if len(added) == 0:
+            break
+        errors.append(trial.error)
+        importance[np.r_[cage.seats, added]], count = np.inf, len(cage.seats) + len(added)
 
-    used = np.flatnonzero(np.bincount(sequence.faces.ravel()))
-    cage, outside = enclose(cage, coarse.faces, vertices[used], coarse.owner[proxy.vertex_near(used)])
+    cage, outside = enclose(cage, coarse.owner, shell)
     spread = weighted_rows(faces[proxy.anchors.face], proxy.anchors.bary, len(points))
-    coordinates = bind(spread @ prior, cage, vertices)
-    on_proxy = proxy.carrier @ coordinates
-    gather, inverse = normal_equations(on_proxy, areas)
-    points = points * proxy.size
-    fit = replace(fit, points=points, coordinates=on_proxy, gather=gather, inverse=inverse)
-    unturned = np.tile(np.eye(3), (len(own_bone), 1, 1))
-    rest = Pose(joints @ points, unturned, cage * proxy.size, outline.sections.interpolate(points))
+    cage_skin, weights = limbs.settle(cage.seats, influence(graph, cage))
+    coordinates = bind(spread @ prior_from(weights), cage.points, vertices)
+    trial = tried(cage, cage_skin, proxy.carrier @ coordinates)
+    unturned = np.tile(np.eye(3), (len(outline.skeleton.names), 1, 1))
     return Rig(
         outline,
-        proxy.size,
-        rest,
-        coarse.faces,
+        size,
+        Pose(joints @ rest.points, unturned, size * cage.points, outline.sections.interpolate(rest.points)),
+        cage.faces,
         cage_skin,
         coordinates.astype(np.float32),
-        fit,
-        tuple(errors),
+        trial.fit,
+        (*errors, trial.error),
         outside,
     )
 
@@ -97,5 +100,4 @@ def _worst_in_each_cell(misses: Floats, areas: Floats, cell: Ints, seats: Ints, 
     """A new seat wherever the surface round a cage vertex is missed by more than the tolerance."""
     failing = np.bincount(cell, areas * misses) > tolerance**2 * np.bincount(cell, areas)
     order = np.setdiff1d(np.flatnonzero(failing[cell]), seats)
-    order = order[np.argsort(-misses[order], kind="stable")]
-    return order[np.unique(cell[order], return_index=True)[1]]
+    return order[highest_in_each(cell[order], misses[order])]

@@ -4,13 +4,13 @@ import numpy as np
 import scipy.sparse as sp
 
 from tasks.geometry.curves import point_shares
-from tasks.geometry.laplacian import ScreenedSolver, cotangent_weights, laplacian
+from tasks.geometry.laplacian import ScreenedSolver, averaging, cotangent_weights, laplacian
 from tasks.geometry.mesh import lengths
-from tasks.model.arrays import Floats, Ints
+from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.rig import Outline
 
 BLEND_WIDTH = 0.5  # of a joint's radius
-FAINTEST = 0.02
+FAINTEST = 0.005
 
 
 def joint_weights(outline: Outline, points: Floats, areas: Floats) -> sp.csr_matrix:
@@ -26,7 +26,7 @@ def joint_weights(outline: Outline, points: Floats, areas: Floats) -> sp.csr_mat
     return sp.csr_matrix(weights / weights.sum(axis=1, keepdims=True))
 
 
-def foreign_bones(outline: Outline) -> Ints:
+def foreign_bones(outline: Outline) -> Mask:
     """[P, J]: true where the vertex is in one limb and the bone in another."""
     limb = outline.skeleton.limb
     own = limb[outline.sections.labels][:, None]
@@ -44,6 +44,14 @@ def skin_weights(outline: Outline, points: Floats, faces: Ints, areas: Floats) -
     radius[0] = radius[1:][skeleton.parents[1 : skeleton.bones] == 0].max()
     pull = areas / (BLEND_WIDTH * radius[sections.labels] + 1e-6) ** 2 + 1e-9
     labels = sections.labels[:, None] == np.arange(len(skeleton.names))
-    weights = ScreenedSolver(laplacian(cotangent_weights(points, faces))).solve(pull[:, None] * labels, pull)
+    solver, weights = ScreenedSolver(laplacian(cotangent_weights(points, faces))), np.zeros(labels.shape)
+    weights[:, : skeleton.bones] = solver.solve(pull[:, None] * labels[:, : skeleton.bones], pull)
     weights = (weights - FAINTEST).clip(0) * ~foreign_bones(outline) + 1e-9 * labels
     return weights / weights.sum(axis=1, keepdims=True)
+
+
+def bone_weights(outline: Outline, skin: Floats, areas: Floats) -> sp.csr_matrix:
+    """[J, P]: the vertices that say how each bone turns. A tip turns with its parent."""
+    skeleton = outline.skeleton
+    own_bone = np.r_[np.arange(skeleton.bones), skeleton.parents[skeleton.bones :]]
+    return averaging(sp.csr_matrix((skin[:, own_bone] ** 2 * (areas[:, None] + 1e-12)).T))
