@@ -15,6 +15,7 @@ from tasks.runtime.task import task
 SIDES = ("source", "target")
 DEPTH_DIGITS = 4
 SHORTEST_LIMB = 0.015
+MOST_OVERRUN = 1.5  # times the measured length
 
 
 @dataclass(frozen=True)
@@ -64,13 +65,12 @@ def _lengths(anatomy: Anatomy, limbs: tuple[LimbDraft, ...], side: int) -> Float
         raise refusal(number, f"the tip is at that of {limbs[other].name}. Give each limb its own")
     planned = with_tips(anatomy, tips)
     lengths = base_depths(planned, np.arange(len(limbs))).round(DEPTH_DIGITS)
-    if lengths.min() < SHORTEST_LIMB:
-        number = int(lengths.argmin())
-        other = limbs[planned.limbs.meets[number].argmin()].name
-        raise refusal(number, f"the tip lies on the way to that of {other}. Give the end of another limb")
     for number, limb in enumerate(limbs):
-        given, longest = limb.lengths[side], 1.5 * planned.limbs.ring_depth[number, -1]
-        if given is not None and given > longest:
-            raise refusal(number, f"length {given:g} reaches through the torso. Delete it, to measure it")
+        other, given = limbs[planned.limbs.meets[number].argmin()].name, limb.lengths[side]
+        if lengths[number] < SHORTEST_LIMB:
+            raise refusal(number, f"the tip lies on the way to that of {other}. Give the end of another limb")
+        if given and given > MOST_OVERRUN * lengths[number]:
+            cause = f"length is {given:g}, but the limb runs into {other} at {lengths[number]:g}"
+            raise refusal(number, f"{cause}. Check both tips, or delete the length to have it measured")
         lengths[number] = given or lengths[number]
     return lengths
