@@ -71,9 +71,9 @@ class CageFit:
     carrier: sp.csr_matrix  # [P, k] proxy vertices from those
     points: Floats  # [P, 3] the proxy at rest
     joint_weights: sp.csr_matrix  # [J, P]
-    moments: sp.csr_matrix  # [4 J, P] gives each bone's covariance with its rest shape, then its centre
-    hanging: sp.csr_matrix  # [C, 4 J] gives the skinned cage from the bones' motions, times their pull
-    gather: sp.csr_matrix  # [C, P] the coordinates, transposed and weighted by area
+    moments: sp.csr_matrix  # [3 J, P] gives each bone's covariance with its rest shape
+    hanging: sp.csr_matrix  # [C, 3 J] the bones' share of the right-hand side, from their rotations
+    gather: sp.csr_matrix  # [C, P] the proxy's share of it
     inverse: Floats  # [C, C] of the regularised normal equations
 
 

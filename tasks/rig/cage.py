@@ -46,7 +46,7 @@ def build_rig(sequence: MeshSequence, anatomy: Anatomy, outline: Outline, settin
     limbs = Territories.of(outline, skin)
 
     def tried(cage: Cage, cage_skin: sp.csr_matrix, coordinates: sp.csr_matrix) -> Trial:
-        fit = rest.fit(size * cage.points, cage_skin, coordinates)
+        fit = rest.fit(size * cage.points, cage.seats, cage_skin, coordinates)
         rebuilt = np.array([coordinates @ fit_cage(fit, pose)[1] for pose in trials])
         misses = (100 * lengths(rebuilt - trials) / diagonal(rest.points)) ** 2
         return Trial(fit, float(np.sqrt((misses @ areas).max() / areas.sum())), misses.mean(axis=0))

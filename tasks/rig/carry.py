@@ -7,10 +7,11 @@ import scipy.sparse as sp
 from scipy.linalg import lapack
 
 from tasks.geometry.rotations import nearest_rotation
+from tasks.geometry.topology import weighted_rows
 from tasks.model.arrays import Floats, Ints
 from tasks.model.rig import CageFit, Pose, Rig
 
-SKELETON_PULL = 0.01  # how firmly a cage vertex holds to its bones against the surface's pull
+SKELETON_PULL = 0.05  # how firmly a cage vertex holds its place over its seat, against the fit
 
 
 class Rest(NamedTuple):
@@ -21,27 +22,28 @@ class Rest(NamedTuple):
     points: Floats
     joint_weights: sp.csr_matrix
     moments: sp.csr_matrix
-    centres: Floats  # [J, 3] of the bones' surfaces
     areas: Floats  # [P]
 
     @staticmethod
     def of(
         carrier: sp.csr_matrix, points: Floats, areas: Floats, joints: sp.csr_matrix, bones: sp.csr_matrix
     ) -> "Rest":
-        sources, centres = np.unique(carrier.indices).astype(np.int64), bones @ points
-        moments = _about_centres(bones.T, points, centres).T.tocsr()
-        return Rest(sources, carrier[:, sources], points, joints, moments, centres, areas)
+        sources, by_vertex = np.unique(carrier.indices).astype(np.int64), bones.T.tocsr()
+        arms = np.repeat(points, np.diff(by_vertex.indptr), axis=0) - (bones @ points)[by_vertex.indices]
+        return Rest(sources, carrier[:, sources], points, joints, _times(by_vertex, arms).T.tocsr(), areas)
 
-    def fit(self, cage: Floats, skin: sp.csr_matrix, coordinates: sp.csr_matrix) -> CageFit:
-        """For a cage [C, 3] with this skin [C, J] and these coordinates [P, C]."""
+    def fit(self, cage: Floats, seats: Ints, skin: sp.csr_matrix, coordinates: sp.csr_matrix) -> CageFit:
+        """For a cage [C, 3] over these proxy vertices, with this skin [C, J] and these coordinates [P, C]."""
         gather = coordinates.T.tocsr()
         gather.data = gather.data * self.areas[gather.indices]
         matrix = (gather @ coordinates).toarray()
         pull = SKELETON_PULL * (matrix.diagonal() + matrix.diagonal().mean())
-        upper = lapack.dpotri(lapack.dpotrf(matrix + np.diag(pull))[0])[0]
-        # What the coordinates miss at rest is discounted, so that frame gives back this very cage.
-        bias = gather @ (self.points - coordinates @ cage) / pull[:, None]
-        hanging = _about_centres(sp.diags(pull) @ skin, cage - bias, self.centres)
+        matrix += np.diag(pull)
+        gather += weighted_rows(seats[:, None], pull[:, None], len(self.points))
+        # Solved for, so that the rest frame gives back this very cage, whatever the coordinates miss.
+        arms = matrix @ cage - gather @ self.points
+        hanging = _times(skin, np.repeat(arms, np.diff(skin.indptr), axis=0))
+        upper = lapack.dpotri(lapack.dpotrf(matrix)[0])[0]
         inverse = upper + np.triu(upper, 1).T
         return CageFit(
             self.sources,
@@ -55,21 +57,21 @@ class Rest(NamedTuple):
         )
 
 
-def _about_centres(weights: sp.spmatrix, points: Floats, centres: Floats) -> sp.csr_matrix:
-    """[k, 4 J]: each weight [k, J] times (point - centre, 1)."""
-    rows = weights.tocsr()
-    arms = np.repeat(points, np.diff(rows.indptr), axis=0) - centres[rows.indices]
-    values, columns = np.c_[arms * rows.data[:, None], rows.data], 4 * rows.indices[:, None] + np.arange(4)
-    return sp.csr_matrix((values.ravel(), columns.ravel(), 4 * rows.indptr), (len(points), 4 * len(centres)))
+def _times(weights: sp.csr_matrix, vectors: Floats) -> sp.csr_matrix:
+    """[k, 3 J]: each stored weight [k, J] times its own vector."""
+    values, columns = vectors * weights.data[:, None], 3 * weights.indices[:, None] + np.arange(3)
+    shape = weights.shape[0], 3 * weights.shape[1]
+    return sp.csr_matrix((values.ravel(), columns.ravel(), 3 * weights.indptr), shape)
 
 
 def fit_cage(fit: CageFit, points: Floats) -> tuple[Floats, Floats]:
-    """The bones' rotations, and the cage c with the least Σ area ‖Wc - points‖² + pull ‖c - skinned‖²."""
-    motions = (fit.moments @ points).reshape(-1, 4, 3)
-    # Each bone as a transposed rotation, above the place of its centre.
-    motions[:, :3] = nearest_rotation(motions[:, :3])
-    cage = fit.inverse @ (fit.gather @ points + fit.hanging @ motions.reshape(-1, 3))
-    return motions[:, :3].swapaxes(1, 2).copy(), cage
+    """The bones' rotations, and the cage c with the least Σ area ‖Wc - points‖² + pull ‖c - hung‖².
+
+    A hung vertex stands over its seat on an arm that turns with its bones.
+    """
+    transposed = nearest_rotation((fit.moments @ points).reshape(-1, 3, 3))
+    cage = fit.inverse @ (fit.gather @ points + fit.hanging @ transposed.reshape(-1, 3))
+    return transposed.swapaxes(1, 2).copy(), cage
 
 
 def carry_rig(rig: Rig, vertices: Floats) -> Pose:

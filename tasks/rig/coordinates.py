@@ -17,6 +17,7 @@ from tasks.rig.enclose import Cage
 
 REACH = 1.1  # of a cage vertex, in mean lengths of its edges
 COVER = 2.6  # and at least this many times as far as the surface that it is nearest to
+LEAST_REACH = 0.07  # in sqrt(area); a smaller patch of the cage is too flat to reproduce what lies under it
 FAINTEST = 0.002
 DAMPING = 0.02  # bounds a row's Σ |weight| by sqrt(1 + 1 / (4 DAMPING)), which is 3.7
 
@@ -29,7 +30,7 @@ def influence(graph: sp.csr_matrix, cage: Cage) -> sp.csr_matrix:
     gaps, _, nearest = dijkstra(graph, indices=cage.seats, min_only=True, return_predecessors=True)
     furthest = np.zeros(len(gaps))
     np.maximum.at(furthest, nearest, gaps)
-    radii = np.maximum(radii, COVER * furthest[cage.seats]) + 1e-9
+    radii = np.maximum(radii, COVER * furthest[cage.seats]).clip(LEAST_REACH)
     shares = _spread(graph.indptr, graph.indices, graph.data, cage.seats, radii)
     reached = np.flatnonzero(shares < 1)
     rows, columns = np.divmod(reached, len(gaps))
