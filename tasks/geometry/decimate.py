@@ -9,7 +9,7 @@ import numpy as np
 
 from tasks.geometry.kernel import kernel
 from tasks.geometry.mesh import area_normals, lengths, sum_by, unit
-from tasks.geometry.topology import compact, twins
+from tasks.geometry.topology import compact, next_half_edge, twins
 from tasks.geometry.vector import Vector, cross, dot, minus, row
 from tasks.model.arrays import Floats, Ints
 
@@ -53,6 +53,8 @@ def decimate(points: Floats, faces: Ints, count: int, importance: Floats | None 
             if removed == 0:
                 break
             left -= removed
+            # A choice whose goal has new neighbours may no longer meet the link condition.
+            stale |= np.isfinite(cost) & stale[tails[next_half_edge(choice)]]
         stale = leaving >= 0
     while (owner != owner[owner]).any():
         owner = owner[owner]

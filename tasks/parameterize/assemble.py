@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tasks.geometry.nearest import nearest_rows
 from tasks.geometry.topology import compact
 from tasks.model.arrays import Ints
 from tasks.model.surface import SurfaceMap, SurfacePoints
@@ -10,8 +11,8 @@ from tasks.parameterize.leftovers import roots, shrunken, unreached, without_pla
 from tasks.parameterize.sheet import Sheet
 
 
-def assemble(sheet: Sheet, source: Body, target: Body, suspects: Ints, may_add: bool) -> SurfaceMap:
-    """See `unreached` for `suspects`. Unless it `may_add`, the result has exactly the source's vertices."""
+def assemble(sheet: Sheet, source: Body, target: Body, may_add: bool) -> SurfaceMap:
+    """Unless it `may_add`, the result has exactly the source's vertices."""
     faces, on_source, origin = _unwelded(sheet, source)
     stray = without_place(sheet, source, target) & may_add
     lying = sheet.faces[source.proxy.body[sheet.parent] & ~stray]
@@ -39,7 +40,7 @@ def assemble(sheet: Sheet, source: Body, target: Body, suspects: Ints, may_add: 
         )
     on_target, parents = target.on_input(images), sheet.parent
 
-    left = unreached(sheet.target, lying, target, suspects)
+    left = unreached(sheet.target, lying, target)
     if left.any():
         root, count = roots(target.points, target.faces[left], sheet.target[held])
         outcome = "grow from nothing" if may_add else "be left out, since parameterize.refine is false"
@@ -50,7 +51,11 @@ def assemble(sheet: Sheet, source: Body, target: Body, suspects: Ints, may_add: 
         copy[origin[::-1]] = np.arange(len(origin))[::-1]
         copy[source.vertices] = source.vertices
         faces, parents = np.r_[faces, len(on_source) + own], np.r_[parents, np.full(len(own), -1)]
-        on_source = SurfacePoints.joined(on_source, on_source[copy[held[root[target.proxy.welded[added]]]]])
+        # A shell grows from one point. A part of the body stays attached all along its edge.
+        beside = nearest_rows(sheet.target[held], target.points[added])
+        attached = np.isin(target.proxy.welded[added], target.vertices) & (not target.proxy.wrapped)
+        seeds = held[np.where(attached, beside, root[target.proxy.welded[added]])]
+        on_source = SurfacePoints.joined(on_source, on_source[copy[seeds]])
         corners = SurfacePoints.at_vertices(target.input_faces, len(target.points))
         on_target = SurfacePoints.joined(on_target, corners[added])
     return SurfaceMap(faces, on_source, on_target, parents, tuple(notes))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tasks.geometry.mesh import diagonal, face_centres, lengths
+from tasks.geometry.mesh import diagonal, face_centres, lengths, vertex_normals
 from tasks.geometry.nearest import Surface
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Mask
@@ -13,22 +13,32 @@ from tasks.parameterize.sheet import Sheet
 
 COARSE_TOLERANCE = 0.002
 BURIED = 0.01
+PADDING = 0.002
 
 
 class Body:
     """The welded, outward-facing main surface of an input in one frame, in units of its size."""
 
-    def __init__(self, sequence: MeshSequence, anatomy: Anatomy, frame: int, tolerance: float) -> None:
+    def __init__(
+        self, sequence: MeshSequence, anatomy: Anatomy, frame: int, tolerance: float, plump: bool
+    ) -> None:
         """`tolerance` is in % of the diagonal."""
         proxy = self.proxy = anatomy.proxy
         self.input_faces = sequence.faces
         self.points = sequence.vertices[frame].astype(float) / proxy.size
         self.faces = proxy.welded[proxy.outward(sequence.faces)]
+        self.thinness = proxy.anchors.interpolate(proxy.faces, anatomy.thinness)
+        if plump:
+            # Padding parts the two sides of an ear, so that a point is never taken for one on the other.
+            self.points += (
+                PADDING
+                * self.thinness[:, None]
+                * vertex_normals(self.points, self.faces[proxy.body])[proxy.welded]
+            )
         surface = Surface.of(self.points, self.faces[proxy.body])
         self.vertices = np.flatnonzero(np.diff(surface.starts))
         self.fine = Ground.of(surface, tolerance / 100 * diagonal(self.points[self.vertices]))
         self.coarse = Ground.of(Surface.of(proxy.carrier @ self.points, proxy.faces), COARSE_TOLERANCE)
-        self.thinness = proxy.anchors.interpolate(proxy.faces, anatomy.thinness)
         self._seats = surface.face_at(proxy.welded[proxy.input_near(np.arange(proxy.carrier.shape[0]))])
 
     def lying(self, sheet: Sheet) -> Mask:

@@ -24,17 +24,24 @@ def common_mesh(segment: Segment, domain: Domain) -> Draft:
     placed, faces_under = np.zeros_like(piece.points), np.zeros(len(piece.points), np.int64)
     placed[source.vertex[own]], faces_under[source.vertex[own]] = images, under
 
-    inner = np.flatnonzero((target.vertex >= 0) & ~target.border())
+    # A vertex on a cut is in the domain twice.
+    copies = np.flatnonzero(
+        (target.vertex >= 0) & ~np.isin(target.vertex, np.concatenate(segment.target.borders))
+    )
+    _, first, original = np.unique(target.vertex[copies], return_index=True, return_inverse=True)
+    inner = copies[first]
     origins, holder = _read(source, planes[0], target.flat[inner])
     draped = Surface.of(placed, piece.faces)
     gaps = lengths(draped.at(draped.walk(holder, target.points[inner])) - target.points[inner])
     missed = (gaps > TOLERANCE) | (np.bincount(holder)[holder] > 2)
     added = inner[missed]
 
-    numbers = np.r_[source.vertex[own], len(placed) + np.arange(len(added))]
+    numbers = np.r_[source.vertex[own], (len(placed) + np.cumsum(missed) - 1)[original[missed[original]]]]
     origins, placed = np.r_[piece.points, origins[missed]], np.r_[placed, target.points[added]]
     faces = numbers[
-        _triangulate(np.r_[source.flat[own], target.flat[added]], np.c_[origins, placed][numbers])
+        _triangulate(
+            np.r_[source.flat[own], target.flat[copies[missed[original]]]], np.c_[origins, placed][numbers]
+        )
     ]
     faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
     return Draft(

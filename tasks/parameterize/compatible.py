@@ -33,7 +33,8 @@ def compatible_mesh(
     if ties is not None and ties.same_mesh:
         return _identity(sequences[0], anatomies[0])
     source, target = (
-        Body(*side, settings.tolerance) for side in zip(sequences, anatomies, rest, strict=True)
+        Body(sequences[side], anatomies[side], rest[side], settings.tolerance, plump=side == 1)
+        for side in range(2)
     )
     marked = np.zeros((0, 2), np.int64) if ties is None else ties.proxy_vertices
     coarse = sew(segmentation, [part.draft for part in maps], source.coarse.surface, target.coarse.surface)
@@ -51,14 +52,14 @@ def compatible_mesh(
         held, goals = np.r_[held, vertices], np.r_[goals, places]
     sheet = drag(sheet, sheet.faces[body[sheet.parent]], target, held, goals)
     # Separate pieces would drift apart, since nothing joins them.
-    sheet, missed = settle(
+    sheet = settle(
         sheet, source, target, np.arange(len(sheet.source)) if source.proxy.wrapped else held, most
     )
     if ties is not None:
         sheet = drag(
             sheet, sheet.faces[body[sheet.parent]], target, *marker_pins(sheet, source, target, ties)
         )
-    surface = assemble(sheet, source, target, missed, settings.refine)
+    surface = assemble(sheet, source, target, settings.refine)
     if ties is not None and (count := int((~on_bodies(source, target, ties)).sum())):
         note = f"{count} of the markers are followed only roughly: they lie on loose shells."
         return replace(surface, notes=(*surface.notes, note))

@@ -15,7 +15,7 @@ from tasks.parameterize.sheet import Sheet
 
 MOST_ROUNDS = 24
 FINEST = 0.008  # on the target
-SPACING = 1.6  # of the coarse mesh's, where that just meets its tolerance
+SPACING = 1.2  # of the coarse mesh's, where that just meets its tolerance
 SPACING_RANGE = (0.6, 3.0)
 
 

@@ -14,7 +14,8 @@ from tasks.model.surface import SurfacePoints
 from tasks.parameterize.body import Body
 from tasks.parameterize.sheet import Sheet
 
-FAR = 0.006  # in sqrt(area)
+FAR = 0.012  # in sqrt(area)
+MOST_PROBES = 8000
 REMNANT = 0.1  # of a target triangle
 
 
@@ -43,24 +44,19 @@ def shrunken(faces: Ints, where: SurfacePoints, surface: Surface) -> SurfacePoin
     return surface.walk(home, face_centres(surface.points, surface.faces[home]) + scale[:, None] * arms)
 
 
-def unreached(points: Floats, faces: Ints, target: Body, suspects: Ints) -> Mask:
-    """Triangles of the target that this mesh leaves out: loose shells, fins, and whatever it missed.
-
-    Of the target's body, only the surroundings of the `suspects` are looked at.
-    """
+def unreached(points: Floats, faces: Ints, target: Body) -> Mask:
+    """Triangles of the target that this mesh leaves out: loose shells, fins, and whatever it missed."""
     shell = target.proxy.shell
     left = ~np.isin(shell[target.faces[:, 0]], shell[target.vertices])
-    if len(suspects) == 0:
-        return left
     draped, gaps = Surface.of(points, faces), np.zeros(len(target.points))
 
     def measure(vertices: Ints) -> None:
         gaps[vertices] = lengths(draped.at(draped.nearest(target.points[vertices])) - target.points[vertices])
 
-    measure(suspects)
+    measure(target.vertices[:: len(target.vertices) // MOST_PROBES + 1])
     if gaps.max() > FAR:
         measure(target.vertices)
-        rows = np.flatnonzero((gaps[target.faces] > 2 * target.fine.tolerance).any(axis=1))
+        rows = np.flatnonzero((gaps[target.faces] > FAR / 3).any(axis=1))
         piece = components(len(gaps), *half_edges(target.faces[rows]))
         left[rows] |= np.isin(piece[target.faces[rows, 0]], piece[gaps > FAR])
     return left
