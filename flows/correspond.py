@@ -77,8 +77,8 @@ def rig(
     if file:
         rests, ups = file.rest, file.up
     anatomies = tuple(
-        survey_body.named(f"survey-{side}").submit(sequence, settings, rest, up)
-        for side, sequence, rest, up in zip(SIDES, sequences, rests, ups, strict=True)
+        survey_body.named(f"survey-{side}").submit(sequence, settings, *hints)
+        for side, sequence, *hints in zip(SIDES, sequences, rests, ups, forwards, strict=True)
     )
     edited = file and complete_plan.named("edited-plan").submit(
         anatomies, file.limbs, file.spines, file.rest, settings.bone_length

@@ -6,8 +6,9 @@ from scipy.spatial import KDTree
 
 from tasks.model.errors import InputError
 from tasks.model.markers import Markers
+from tests.creatures import damage
 from tests.creatures.creature import rebuilt
-from tests.rig.mapping import Mapping, markers_at, usual
+from tests.rig.mapping import Mapping, body, markers_at, usual
 
 HONOURED = 0.005
 TURNED_ROUND = {
@@ -20,12 +21,12 @@ TURNED_ROUND = {
 }
 
 
-def near_the_map(count, scatter):
-    """Vertex pairs that are each about `scatter` from what the map would join."""
-    overlay, rng = usual().overlay, np.random.default_rng(count)
-    chosen = rng.choice(len(overlay.source.points), count, replace=False)
-    aims = overlay.on_target.points[chosen] + scatter * overlay.target.size * rng.normal(size=(count, 3))
-    partners, first = np.unique(KDTree(overlay.target.points).query(aims)[1], return_index=True)
+def near_the_map(count, rank):
+    """Vertex pairs, whose partner is the `rank`-th nearest to where the map would put it."""
+    overlay = usual().overlay
+    chosen = np.random.default_rng(count).choice(len(overlay.source.points), count, replace=False)
+    near = KDTree(overlay.target.points).query(overlay.on_target.points[chosen], [rank])[1][:, 0]
+    partners, first = np.unique(near, return_index=True)
     return np.c_[chosen[first], partners]
 
 
@@ -60,9 +61,9 @@ def test_two_markers_turn_the_pairing_round():
     assert mapping.misses(pairs).max() < HONOURED
 
 
-@pytest.mark.parametrize(("count", "scatter"), [(2, 0.04), (400, 0.004)])
-def test_markers_are_honoured_without_spoiling_the_map(count, scatter):
-    pairs = near_the_map(count, scatter)
+@pytest.mark.parametrize(("count", "rank"), [(2, 20), (400, 1)])
+def test_markers_are_honoured_without_spoiling_the_map(count, rank):
+    pairs = near_the_map(count, rank)
     assert usual().misses(pairs).max() > 2 * HONOURED
     mapping = marked(pairs)
     assert mapping.misses(pairs).max() < HONOURED
@@ -71,7 +72,7 @@ def test_markers_are_honoured_without_spoiling_the_map(count, scatter):
 
 def test_markers_may_be_points_inside_triangles():
     overlay, points = usual().overlay, []
-    for mesh, vertices in zip((overlay.source, overlay.target), near_the_map(40, 0.01).T, strict=True):
+    for mesh, vertices in zip((overlay.source, overlay.target), near_the_map(40, 3).T, strict=True):
         faces = (mesh.faces == vertices[:, None, None]).any(axis=2).argmax(axis=1)
         points.append(mesh.points[mesh.faces[faces]].mean(axis=1))
     mapping = Mapping(usual().source, usual().target, Markers(*points, np.arange(len(points[0]))))
@@ -80,7 +81,13 @@ def test_markers_may_be_points_inside_triangles():
 
 
 def test_a_marker_off_the_surface_is_refused_with_its_row():
-    markers = markers_at(usual().source, usual().target, near_the_map(3, 0))
+    markers = markers_at(usual().source, usual().target, near_the_map(3, 1))
     markers.target[2] += 5
     with pytest.raises(InputError, match="row 3"):
         Mapping(usual().source, usual().target, markers)
+
+
+def test_the_forward_axis_is_never_taken_for_up():
+    tube = damage.z_up(body("tube", frames=4))
+    mapping = Mapping(tube, body("blob"), source_forward="-y")
+    assert mapping.rigged.outlines[0].result().up[1] == 0

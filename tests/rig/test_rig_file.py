@@ -233,3 +233,11 @@ def test_no_typing_mistake_gives_a_traceback(data):
             assert str(error).startswith("rig.yaml") and "\n" not in str(error)
         else:
             assert len(file.limbs) >= 2
+
+
+def test_swapped_partners_overrule_the_identity_of_one_mesh(follow):
+    same = Mapping(body("tube", frames=4), body("tube", frames=4))
+    rig = yaml.safe_load(text_of(same))
+    one, other = rig["limbs"].values()
+    one["target"], other["target"] = other["target"], one["target"]
+    assert follow(rig, same).misses([(same.source.tips["head"], same.target.tips["tail"])]) < 0.08
