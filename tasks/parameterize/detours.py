@@ -10,7 +10,7 @@ from tasks.geometry.vector import along, dot, minus, put, row
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.surface import SurfacePoints
 
-LONGEST = 0.12  # in sqrt(area)
+LONGEST = 0.4  # in sqrt(area)
 
 
 def halfway(surface: Surface, one: SurfacePoints, other: SurfacePoints) -> tuple[SurfacePoints, Mask]:

@@ -17,7 +17,8 @@ from tasks.parameterize.relax import relax
 ALTERNATIONS = 3
 SWEEPS = 8
 LOPSIDED = 3.0
-GUIDE_PULL = 20_000.0
+GUIDE_PULL = 50_000.0
+AGREEMENT = 0.02  # how near a round trip through the guide must return
 SYMMETRY_PULL, MOST_ASYMMETRY = 200_000.0, 0.03
 MARKER_PULL = 100.0
 
@@ -127,4 +128,4 @@ def _symmetrized(
 def _agreement(guide: Guide, source_faces: Ints, target_faces: Ints) -> Floats:
     returned = guide.forward.interpolate(target_faces, guide.backward.interpolate(source_faces, guide.source))
     trust = guide.forward.interpolate(target_faces, guide.trust)
-    return trust * np.exp(-((returned - guide.source) ** 2).sum(axis=1) / 0.01**2)
+    return trust * np.exp(-((returned - guide.source) ** 2).sum(axis=1) / AGREEMENT**2)

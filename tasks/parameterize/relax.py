@@ -133,6 +133,7 @@ def _sweep(
                 )
                 f[12], f[13], f[14] = row(facing, one)
                 arm, f[15] = minus(a, x), rest[face, 4]
+                f[11] += rest[face, 3] * rest[face, 4]  # or collapsing to a point would cost nothing
                 span += dot(arm, arm) / size
             u = normalized(cross(normal, (1.0, 0.0, 0.0) if abs(normal[0]) < 0.6 else (0.0, 1.0, 0.0)))
             v, w, slack = cross(normal, u), pull[vertex], minus(x, row(anchors, vertex))

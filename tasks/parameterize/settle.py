@@ -11,7 +11,7 @@ from tasks.parameterize.sheet import Sheet
 
 ROUNDS = 5
 SWEEPS = 4
-OPPOSED = -0.5
+OPPOSED = 0.0
 LEAST_FACING = 0.2
 SHORTEST = 3  # tolerances; no shorter edge is split
 THIN_TIGHTENING = 0.95  # on an ear, a triangle that sags comes out on the other side
