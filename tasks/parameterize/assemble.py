@@ -10,6 +10,8 @@ from tasks.parameterize.body import Body
 from tasks.parameterize.leftovers import roots, shrunken, unreached, without_place
 from tasks.parameterize.sheet import Sheet
 
+REMNANT = 0.1  # of a target triangle: what is left of the skin over a hole
+
 
 def assemble(sheet: Sheet, source: Body, target: Body, may_add: bool) -> SurfaceMap:
     """Unless it `may_add`, the result has exactly the source's vertices."""
@@ -34,7 +36,9 @@ def assemble(sheet: Sheet, source: Body, target: Body, may_add: bool) -> Surface
         own, copied = compact(faces[stray])
         faces[stray] = len(on_source) + own
         on_source = SurfacePoints.joined(on_source, on_source[copied])
-        images = SurfacePoints.joined(images, shrunken(own, images[copied], target.fine.surface))
+        images = SurfacePoints.joined(
+            images, shrunken(own, images[copied], target.fine.surface, 0 if source.proxy.wrapped else REMNANT)
+        )
         notes.append(
             "Parts of the source that are buried, or lie over a hole of the target, will shrink away."
         )
@@ -52,8 +56,9 @@ def assemble(sheet: Sheet, source: Body, target: Body, may_add: bool) -> Surface
         copy[source.vertices] = source.vertices
         faces, parents = np.r_[faces, len(on_source) + own], np.r_[parents, np.full(len(own), -1)]
         # A shell grows from one point. A part of the body stays attached all along its edge.
+        in_pieces = source.proxy.wrapped or target.proxy.wrapped
         beside = nearest_rows(sheet.target[held], target.points[added])
-        attached = np.isin(target.proxy.welded[added], target.vertices) & (not target.proxy.wrapped)
+        attached = np.isin(target.proxy.welded[added], target.vertices) & (not in_pieces)
         seeds = held[np.where(attached, beside, root[target.proxy.welded[added]])]
         on_source = SurfacePoints.joined(on_source, on_source[copy[seeds]])
         corners = SurfacePoints.at_vertices(target.input_faces, len(target.points))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tasks.geometry.mesh import diagonal, face_centres, lengths, vertex_normals
+from tasks.geometry.mesh import area_normals, diagonal, face_centres, lengths, vertex_normals
 from tasks.geometry.nearest import Surface
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Mask
@@ -46,7 +46,9 @@ class Body:
         lying = self.proxy.body[sheet.parent]
         if self.proxy.wrapped:
             centres, skin = face_centres(sheet.source, sheet.faces), self.coarse.surface
-            lying &= lengths(skin.at(skin.nearest(centres)) - centres) < BURIED
+            above = skin.nearest(centres)
+            outward = (area_normals(sheet.source, sheet.faces) * skin.normals[above.face]).sum(axis=1) > 0
+            lying &= outward & (lengths(skin.at(above) - centres) < BURIED)
         return lying
 
     def lift(self, where: SurfacePoints) -> SurfacePoints:

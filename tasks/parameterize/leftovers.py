@@ -16,7 +16,6 @@ from tasks.parameterize.sheet import Sheet
 
 FAR = 0.012  # in sqrt(area)
 MOST_PROBES = 8000
-REMNANT = 0.1  # of a target triangle
 
 
 def without_place(sheet: Sheet, source: Body, target: Body) -> Mask:
@@ -34,13 +33,13 @@ def without_place(sheet: Sheet, source: Body, target: Body) -> Mask:
     return stray
 
 
-def shrunken(faces: Ints, where: SurfacePoints, surface: Surface) -> SurfacePoints:
-    """Each connected piece of a mesh on the surface, made small enough to fit in one of its triangles."""
+def shrunken(faces: Ints, where: SurfacePoints, surface: Surface, share: float) -> SurfacePoints:
+    """Each connected piece of a mesh on the surface, shrunk to this share of one of its triangles."""
     points, piece = surface.at(where), components(len(where), *half_edges(faces))
     arms = points - _middles(points, piece)[piece]
     home, radius = where.face[np.unique(piece, return_index=True)[1]][piece], np.zeros(piece.max() + 1)
     np.maximum.at(radius, piece, lengths(arms))
-    scale = REMNANT * np.sqrt(face_areas(surface.points, surface.faces[home])) / (radius[piece] + 1e-30)
+    scale = share * np.sqrt(face_areas(surface.points, surface.faces[home])) / (radius[piece] + 1e-30)
     return surface.walk(home, face_centres(surface.points, surface.faces[home]) + scale[:, None] * arms)
 
 

@@ -14,10 +14,14 @@ SAMPLES = 41
 STEPS = np.array([(1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 3), (3, 2), (1, 5), (5, 1)])
 # Weights of what is compared, against 1 for the squared logarithm of the stretch.
 DIRECTION, BENDING, BULGE, GIRTH, AREA = 5.0, 3.0, 50.0, 6.0, 0.3
+SAME_SHAPE = 0.12
+STILL = 0.3
 
 
 class Profile(NamedTuple):
-    traits: Floats  # [L, SAMPLES, d]
+    traits: Floats  # [L, SAMPLES, 6] direction, bending, bulge and girth
+    girth: Floats  # [L, SAMPLES] logarithm of the radius
+    activity: Floats  # [L] how much each limb bends during the clip
     area: Floats  # [L, SAMPLES] the share of the limb's area passed so far
 
 
@@ -33,7 +37,12 @@ def align_limbs(
     )
     depth = []
     for limb in range(len(one.limbs)):
-        unlike = ((a.traits[limb, :, None] - b.traits[limb]) ** 2).sum(axis=2)
+        gaps = (a.traits[limb, :, None] - b.traits[limb]) ** 2
+        # Poses say nothing where a limb never moves, and mislead where the shapes alone already agree.
+        agreement = np.exp(-np.mean((a.girth[limb] - b.girth[limb]) ** 2) / SAME_SHAPE**2)
+        moving = min(a.activity[limb], b.activity[limb])
+        posed = gaps[..., :3].sum(axis=2) + moving / (moving + STILL) * gaps[..., 3]
+        unlike = (1 - agreement) * posed + gaps[..., 4:].sum(axis=2)
         area_a = (a.area[limb, ends[:, 0]] - a.area[limb])[:, :, None] + 1e-9
         area_b = (b.area[limb, ends[:, 1]] - b.area[limb])[:, None] + 1e-9
         costs = span * (stretch**2 + (unlike + unlike[ends[:, 0, :, None], ends[:, 1, None]]) / 2)
@@ -62,7 +71,7 @@ def _profile(side: Side, rings: Stations, pose: int, rotation: Floats) -> Profil
     traits = np.dstack(
         [
             DIRECTION**0.5 * tangents[pose] @ rotation.T,
-            BENDING**0.5 * bending / (bending.mean(axis=1, keepdims=True) + 0.3),
+            BENDING**0.5 * bending / (bending.mean(axis=1, keepdims=True) + STILL),
             BULGE**0.5 * (girth - girth @ _blur(4).T),
             GIRTH**0.5 * (girth - girth.mean(axis=1, keepdims=True)),
         ]
@@ -70,7 +79,7 @@ def _profile(side: Side, rings: Stations, pose: int, rotation: Floats) -> Profil
     rows = zip(dense.depth, limbs.ring_depth[rings.limbs], limbs.ring_area[rings.limbs], strict=True)
     left = np.array([np.interp(*row) for row in rows])
     passed = left[:, :1] - left + 1e-5 * np.arange(SAMPLES)
-    return Profile(traits, passed / passed[:, -1:])
+    return Profile(traits, girth, bending.mean(axis=1), passed / passed[:, -1:])
 
 
 @kernel

@@ -2,22 +2,45 @@
 
 import numpy as np
 
-from tasks.geometry.mesh import lengths, vertex_normals
+from tasks.geometry.laplacian import ScreenedSolver, cotangent_weights, laplacian
+from tasks.geometry.mesh import lengths, sum_by, vertex_areas, vertex_normals
 from tasks.geometry.registration import Pins, register
+from tasks.geometry.rotations import nearest_rotation
+from tasks.model.arrays import Floats
 from tasks.model.plan import Guide
 from tasks.rig.limb_warp import Body, warp
 from tasks.rig.stations import torso_rotation
 
-STIFFNESS = np.geomspace(0.02, 0.0002, 15)
+ROUGH_STIFFNESS = np.geomspace(0.02, 0.001, 5)
+STIFFNESS = np.geomspace(0.01, 0.0002, 11)
+TURN_SCALE, SHAPE_SCALE = 0.03, 0.2
 TRUST_DISTANCE = 0.008
 
 
 def fit_guide(source: Body, target: Body, pins: Pins | None) -> Guide:
     start = warp(source, target, torso_rotation(source.centre, target.centre))
-    fit = register(source.shape(start), target.shape(), STIFFNESS, pins)
+    moving, fixed = source.shape(start), target.shape()
+    # The warp shears what it bends. A stiff fit, with the source's own shape then restored, undoes that.
+    rough = register(moving, fixed, ROUGH_STIFFNESS, pins).points
+    fit = register(moving._replace(points=_as_similar_as_possible(source, rough)), fixed, STIFFNESS, pins)
     gaps = lengths(fit.backward.interpolate(source.faces, fit.points) - target.points)
     normals = fit.backward.interpolate(source.faces, vertex_normals(fit.points, source.faces))
     facing = (normals * vertex_normals(target.points, target.faces)).sum(axis=1).clip(0)
     unlike = fit.backward.interpolate(source.faces, source.thinness) - target.thinness
     trust = facing * np.exp(-((unlike / 0.3) ** 2)) / (1 + (gaps / TRUST_DISTANCE) ** 4)
     return Guide(source.points, target.points, fit.points, fit.forward, fit.backward, trust)
+
+
+def _as_similar_as_possible(body: Body, bent: Floats) -> Floats:
+    """Points near `bent` whose edges are the body's own, turned and scaled smoothly (Sorkine and Alexa 2007)."""
+    weights, areas = cotangent_weights(body.points, body.faces), vertex_areas(body.points, body.faces)
+    links, solver, count = weights.tocoo(), ScreenedSolver(laplacian(weights)), len(bent)
+    own, now = (points.take(links.row, 0) - points.take(links.col, 0) for points in (body.points, bent))
+    moments = np.c_[(now[:, :, None] * own[:, None]).reshape(-1, 9), lengths(own) ** 2]
+    moments = solver.solve(sum_by(links.row, links.data[:, None] * moments, count), areas, TURN_SCALE**2)
+    turns = nearest_rotation(moments[:, :9].reshape(-1, 3, 3))
+    turns *= ((turns.reshape(-1, 9) * moments[:, :9]).sum(axis=1) / moments[:, 9])[:, None, None]
+    wanted = np.einsum("eij,ej->ei", turns[links.row] + turns[links.col], own) * (links.data[:, None] / 2)
+    return solver.solve(
+        SHAPE_SCALE**2 * sum_by(links.row, wanted, count) + areas[:, None] * bent, areas, SHAPE_SCALE**2
+    )

@@ -15,7 +15,7 @@ from tasks.model.arrays import Floats, Ints
 
 CORE_SHARE = 0.1
 SOURCES = 40
-TIP_REACH = 0.2
+TIP_REACH = 0.18
 END_LENGTH = 0.03
 RINGS = 32
 
@@ -78,7 +78,8 @@ def centre_tips(
     time = harmonic(laplacian(weights), grounded, np.zeros((len(areas), 1)), areas[:, None])[:, 0]
     owner = dijkstra(graph, indices=tips, min_only=True, return_predecessors=True, limit=TIP_REACH)[2]
     headings = np.array(list(product(np.linspace(-1, 1, 7), repeat=3))).T
-    ends = (np.flatnonzero(owner == tip) for tip in tips)
+    height = distance_from(graph, core)
+    ends = (np.flatnonzero((owner == tip) & (height > height[tip] - TIP_REACH / 2)) for tip in tips)
     outermost = (end[(points[end] @ headings).argmax(axis=0)] for end in ends)
     return np.array([hull[time[hull].argmax()] for hull in outermost])
 
