@@ -72,6 +72,8 @@ def wire(settings: MorphSettings, folder: Path, files: list[Path]) -> MorphResul
     # 2-3, per segment: quad domains or template fitting. 2-4, per pair: the compatible mesh.
     mapped = parameterize(rigged, segmentation, settings.parameterize)
     # 3-1, per pair: the time warp. 3-2 to 3-4, per frame pair: skeletons, cages and meshes blended.
-    animated = animate(rigged, poses, mapped.surface_map, settings.timewarp, settings.schedule)
+    animated = animate(
+        rigged, poses, mapped.surface_map, settings.timewarp, settings.schedule, settings.dataset
+    )
 
     return deliver(folder, settings, files, inputs, rigged, poses, mapped, animated)

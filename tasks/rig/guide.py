@@ -32,7 +32,7 @@ def fit_guide(source: Body, target: Body, pins: Pins | None) -> Guide:
 
 
 def _as_similar_as_possible(body: Body, bent: Floats) -> Floats:
-    """Points near `bent` whose edges are the body's own, turned and scaled smoothly (Sorkine and Alexa 2007)."""
+    """Points near `bent` with the body's own edges, smoothly turned and scaled (after Sorkine and Alexa)."""
     weights, areas = cotangent_weights(body.points, body.faces), vertex_areas(body.points, body.faces)
     links, solver, count = weights.tocoo(), ScreenedSolver(laplacian(weights)), len(bent)
     own, now = (points.take(links.row, 0) - points.take(links.col, 0) for points in (body.points, bent))
