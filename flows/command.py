@@ -39,6 +39,8 @@ def main(command: Command, arguments: Sequence[str] | None = None, program: str 
     prepare()
     # Imports make millions of objects and hardly any garbage, which the usual threshold hunts for in vain.
     gc.set_threshold(200_000)
+    # Array code lets go of the interpreter thousands of times a second, and must not wait long to get it back.
+    sys.setswitchinterval(0.0005)
     logging.raiseExceptions = False  # a lost server is said once, not for each log line that missed it
     finish(lambda: _run(command, sys.argv[1:] if arguments is None else arguments, program))
 
@@ -62,6 +64,8 @@ def status_of(action: Callable[[], int]) -> int:
     except MeshmorphError as error:
         say(f"Error: {error}")
         return MISUSED if isinstance(error, SettingsError) else FAILED
+    except BrokenPipeError:  # as with `--help | head`
+        return FAILED
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise

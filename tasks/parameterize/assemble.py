@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from tasks.geometry.nearest import nearest_rows
 from tasks.geometry.topology import compact
 from tasks.model.arrays import Ints
 from tasks.model.surface import SurfaceMap, SurfacePoints
@@ -44,7 +43,9 @@ def assemble(sheet: Sheet, source: Body, target: Body, may_add: bool) -> Surface
         )
     on_target, parents = target.on_input(images), sheet.parent
 
-    left = unreached(sheet.target, lying, target)
+    left = unreached(
+        sheet.target, lying, target, 2 * (len(source.points) + len(target.points)) - len(on_source)
+    )
     if left.any():
         root, count = roots(target.points, target.faces[left], sheet.target[held])
         outcome = "grow from nothing" if may_add else "be left out, since parameterize.refine is false"
@@ -55,11 +56,7 @@ def assemble(sheet: Sheet, source: Body, target: Body, may_add: bool) -> Surface
         copy[origin[::-1]] = np.arange(len(origin))[::-1]
         copy[source.vertices] = source.vertices
         faces, parents = np.r_[faces, len(on_source) + own], np.r_[parents, np.full(len(own), -1)]
-        # A shell grows from one point. A part of the body stays attached all along its edge.
-        in_pieces = source.proxy.wrapped or target.proxy.wrapped
-        beside = nearest_rows(sheet.target[held], target.points[added])
-        attached = np.isin(target.proxy.welded[added], target.vertices) & (not in_pieces)
-        seeds = held[np.where(attached, beside, root[target.proxy.welded[added]])]
+        seeds = held[root[target.proxy.welded[added]]]
         on_source = SurfacePoints.joined(on_source, on_source[copy[seeds]])
         corners = SurfacePoints.at_vertices(target.input_faces, len(target.points))
         on_target = SurfacePoints.joined(on_target, corners[added])

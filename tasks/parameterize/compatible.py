@@ -78,5 +78,5 @@ def _most_vertices(source: Body, target: Body) -> int:
     """So many that the result has at most twice the vertices of both inputs, leftovers and seams counted."""
     has_seams = (source.proxy.welded != np.arange(len(source.points))).any()
     in_pieces = source.proxy.wrapped or target.proxy.wrapped
-    spare = len(source.points) + len(target.points) + len(target.vertices) * 4 // 5
+    spare = len(source.points) + len(target.points) + len(target.vertices) * 2 // 3
     return len(source.points) + spare // (2 if has_seams or in_pieces else 1)

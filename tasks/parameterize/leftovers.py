@@ -43,8 +43,11 @@ def shrunken(faces: Ints, where: SurfacePoints, surface: Surface, share: float) 
     return surface.walk(home, face_centres(surface.points, surface.faces[home]) + scale[:, None] * arms)
 
 
-def unreached(points: Floats, faces: Ints, target: Body) -> Mask:
-    """Triangles of the target that this mesh leaves out: loose shells, fins, and whatever it missed."""
+def unreached(points: Floats, faces: Ints, target: Body, room: int) -> Mask:
+    """Triangles of the target that this mesh leaves out: loose shells, fins, and whatever it missed.
+
+    Of the last, the worst are taken for as long as there is `room` for their vertices.
+    """
     shell = target.proxy.shell
     left = ~np.isin(shell[target.faces[:, 0]], shell[target.vertices])
     draped, gaps = Surface.of(points, faces), np.zeros(len(target.points))
@@ -57,7 +60,14 @@ def unreached(points: Floats, faces: Ints, target: Body) -> Mask:
         measure(target.vertices)
         rows = np.flatnonzero((gaps[target.faces] > FAR / 3).any(axis=1))
         piece = components(len(gaps), *half_edges(target.faces[rows]))
-        left[rows] |= np.isin(piece[target.faces[rows, 0]], piece[gaps > FAR])
+        worst = np.zeros(len(gaps))
+        np.maximum.at(worst, piece, gaps)
+        order = np.argsort(-worst, kind="stable")[: (worst > FAR).sum()]
+        sizes = np.bincount(
+            piece[target.proxy.welded[np.unique(target.input_faces[rows])]], minlength=len(gaps)
+        )
+        taken = order[np.cumsum(sizes[order]) <= room - len(np.unique(target.input_faces[left]))]
+        left[rows] |= np.isin(piece[target.faces[rows, 0]], taken)
     return left
 
 

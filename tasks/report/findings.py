@@ -51,7 +51,7 @@ def gather_findings(
         segments,
         cages,
         sizes,
-        (*_doubts(verdict), *_high_figures(quality), *_exceptions(segments), *notes),
+        (*_doubts(verdict), *_leaks(cages), *_high_figures(quality), *_exceptions(segments), *notes),
     )
 
 
@@ -77,6 +77,12 @@ def _high_figures(quality: Mapping[str, float]) -> Iterator[Advice]:
             bound = amount(term.bound(quality) or 0)
             figure = f"{row['value']} {term.unit}".replace(" %", "%")
             yield Advice(f"{term.title} is high: {figure}, where the limit is {bound}.", term.remedy)
+
+
+def _leaks(cages: tuple[CageFacts, ...]) -> Iterator[Advice]:
+    for side, cage in zip(("source", "target"), cages, strict=True):
+        if cage.outside:
+            yield Advice(f"The {side}'s cage leaves out {cage.outside} vertices.", "Raise rig.cage_vertices.")
 
 
 def _exceptions(segments: tuple[SegmentResult, ...]) -> Iterator[Advice]:

@@ -5,7 +5,7 @@ from itertools import combinations, groupby, product
 from typing import TypeAlias
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 from tasks.geometry.mesh import lengths
 from tasks.geometry.rotations import rotation_about, swing
@@ -47,7 +47,7 @@ def _assignments(source: Side, target: Side) -> Iterator[Pairs]:
     bonus = 2 * np.minimum(source.bulk[:, None], target.bulk)
     for tilt, turn in product(tilts, turns):
         gaps = lengths(curves[0][:, None] - curves[1] @ (turn @ tilt).T).mean(axis=2)
-        rows, columns = linear_sum_assignment(gaps - bonus)
+        rows, columns = scipy.optimize.linear_sum_assignment(gaps - bonus)
         yield tuple(zip(rows.tolist(), columns.tolist(), strict=True))
 
 

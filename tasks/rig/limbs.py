@@ -3,8 +3,8 @@
 from itertools import product
 
 import numpy as np
+import scipy
 import scipy.sparse as sp
-from scipy.optimize import isotonic_regression
 from scipy.sparse.csgraph import dijkstra
 
 from tasks.geometry.geodesic import distance_from, saddle_levels
@@ -54,7 +54,7 @@ def flux_density(weights: sp.csr_matrix, field: Floats) -> Floats:
 def as_depth(field: Floats, distance: Floats, flux: Floats) -> Floats:
     """A rising field relabelled, with its level sets kept, by their mean `distance`."""
     order = np.argsort(field, kind="stable")
-    fit = isotonic_regression(distance[order], weights=flux[order])
+    fit = scipy.optimize.isotonic_regression(distance[order], weights=flux[order])
     starts = fit.blocks[:-1]
     levels = np.add.reduceat((field * flux)[order], starts) / fit.weights
     return np.interp(field, levels, fit.x[starts])

@@ -42,12 +42,16 @@ def build_proxy(sequence: MeshSequence, frame: int, vertex_count: int) -> Proxy:
     shell = components(len(points), *half_edges(faces))[welded]
     shell_areas = np.bincount(shell[faces[body, 0]], face_areas(points, faces[body]))
 
-    wrapped = bool(shell_areas.max() < ONE_BODY_SHARE * shell_areas.sum())
+    main = body & (shell[faces[:, 0]] == shell_areas.argmax())
+    closed = close_surface(points, faces[main])
+    # Pieces that only touch are one shell, but not one surface.
+    wrapped = bool(
+        face_areas(closed.carrier @ points, closed.faces).sum() < ONE_BODY_SHARE * shell_areas.sum()
+    )
     if wrapped:
         closed, shape = _skin(points, faces[body], vertex_count)
     else:
-        body &= shell[faces[:, 0]] == shell_areas.argmax()
-        closed = _resampled(points, close_surface(points, faces[body]), vertex_count)
+        body, closed = main, _resampled(points, closed, vertex_count)
         shape = closed.carrier @ points
     closed, shape, handles = _without_handles(closed, shape)
 

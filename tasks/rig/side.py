@@ -7,10 +7,11 @@ import numpy as np
 from tasks.geometry.mesh import lengths, unit
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
-from tasks.rig.stations import Stations, ring_centres, stations, usual_posture
+from tasks.rig.stations import Stations, ring_centres, stations, torso_rotation, usual_posture
 
 TWIN_TOLERANCE = 0.25
 TWINS = 0.2
+CLEAR_STRIDE = 0.45
 LEG_LIFT = 0.25  # twins that end lower than this share of the height are legs
 
 
@@ -69,7 +70,7 @@ def _twinness(anatomy: Anatomy, rings: Stations) -> Floats:
 
 
 def _guess_forward(side: Side, rings: Stations) -> Floats:
-    """On four legs, toward the thicker of neck and tail. On two, the way the toes point."""
+    """The way it walks. Failing that, toward the thicker of neck and tail, or on two legs the toes."""
     (legs, others, singles), curves, up = side.parts(), side.curves, side.anatomy.up
     if len(legs) == 0:
         return np.zeros(3)
@@ -83,4 +84,17 @@ def _guess_forward(side: Side, rings: Stations) -> Floats:
         axis = unit(np.cross(np.cross(up, girdles[0] - girdles[1]), up))
         necks = rings.radius[singles, : 2 * rings.radius.shape[1] // 3].min(axis=1)
         ahead = necks**2 @ np.sign((curves[singles].mean(axis=1) - girdles.mean(axis=0)) @ axis)
-    return axis if ahead >= 0 else -axis
+    stride = _stride_direction(side, rings, legs.ravel(), axis)
+    return axis if (stride if abs(stride) > CLEAR_STRIDE else ahead) >= 0 else -axis
+
+
+def _stride_direction(side: Side, rings: Stations, legs: Ints, axis: Floats) -> float:
+    """From -1 to 1: how surely the feet swing along the axis when raised, and against it when down."""
+    anatomy = side.anatomy
+    if len(anatomy.frames) < 6 or np.diff(anatomy.frames).max() > 2:
+        return 0.0
+    reach = rings.centre[:, legs, -1] - rings.centre[:, legs, 0]
+    reach = reach @ np.swapaxes(torso_rotation(rings.centre, rings.centre[anatomy.typical]), 1, 2)
+    swing, height = np.gradient(reach @ axis, axis=0), rings.centre[:, legs, -1] @ anatomy.up
+    height = height - height.mean(axis=0)
+    return float((swing * height).sum() / (np.linalg.norm(swing) * np.linalg.norm(height) + 1e-3))

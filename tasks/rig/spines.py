@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.cluster.hierarchy import linkage
+import scipy
 
 from tasks.geometry.geodesic import distance_from, edge_graph, saddle_levels
 from tasks.geometry.laplacian import cotangent_weights, harmonic, laplacian
@@ -59,7 +59,7 @@ def limb_groups(bases: Floats, head: int | None) -> list[list[int]]:
     """Nested groups of limbs that branch off close together, largest first."""
     count = len(bases)
     groups = [[limb] for limb in range(count)]
-    merges = linkage(bases, "average")[:, :2].astype(int)
+    merges = scipy.cluster.hierarchy.linkage(bases, "average")[:, :2].astype(int)
     for one, other in merges:
         groups.append(sorted(groups[one] + groups[other]))
     # The two halves of the body share one spine, and the root stays in the half without the head.

@@ -10,6 +10,7 @@ from prefect import Task, get_run_logger
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State, StateDetails, TaskRun, TaskRunResult
 from prefect.context import FlowRunContext, TaskRunContext
+from prefect.filesystems import NullFileSystem
 from prefect.states import Completed, Failed, Pending
 from prefect.task_engine import run_task_sync
 
@@ -25,6 +26,8 @@ class TaskRuns:
     def __init__(self) -> None:
         flow = FlowRunContext.get()
         assert flow and flow.flow_run
+        # Nothing is stored through Prefect, and this spares each task run the look-ups for a file path.
+        flow.result_store.result_storage = NullFileSystem()
         self.flow_run = flow.flow_run.id
         self.finished: list[Ticket] = []
         self._context = contextvars.copy_context()

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 from tasks.geometry.curves import arc_positions
 from tasks.geometry.mesh import lengths
@@ -93,7 +93,7 @@ def _cut(proxy: Proxy, outline: Outline, points: Floats) -> Cut:
     for bone in range(1, outline.skeleton.bones):
         loop = np.arange(count, len(points))[sections.span(bone)]
         lag = arc_positions(points[loop, :3]) - outline.splits[bone, :, None]
-        corners = linear_sum_assignment(((lag + 0.5) % 1 - 0.5) ** 2)[1]
+        corners = scipy.optimize.linear_sum_assignment(((lag + 0.5) % 1 - 0.5) ** 2)[1]
         loop, corners = np.roll(loop, -corners[0]), np.sort((corners - corners[0]) % len(loop))
         arc = arc_positions(points[loop, :3])
         rims[bone] = Rim(loop, np.interp(arc, np.r_[arc[corners], 1], np.arange(5)))
