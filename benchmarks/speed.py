@@ -77,11 +77,11 @@ def wide_jobs(bench: Bench, morph: Callable[..., Cost]) -> Jobs:
 
 
 def scale_jobs(bench: Bench, clips: list[MeshSequence]) -> Jobs:
-    def saved(label: str, change: Callable[[MeshSequence], MeshSequence]) -> list[Path]:
+    def saved(label: str, change: Callable[[MeshSequence], MeshSequence]) -> tuple[Path, Path]:
         paths = [bench.folder / f"{label}-{side}.npz" for side in range(2)]
         for path, clip in zip(paths, map(change, clips), strict=True):
             np.savez(path, vertices=clip.vertices, faces=clip.faces)
-        return paths
+        return paths[0], paths[1]
 
     longer = saved("long", lambda clip: MeshSequence(np.tile(clip.vertices, (10, 1, 1)), clip.faces))
     finer = saved("fine", lambda clip: subdivided(clip, 10 * clip.vertices.shape[1]).sequence)

@@ -1,5 +1,6 @@
 """Patent step 3-1: the shared skeleton of every output frame, from blended angles and bone lengths."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tasks.blend.track import Track, chained, turned
@@ -20,7 +21,7 @@ class Skeletons:
         return Skeletons(self.joints.copy(), self.orientations.copy())
 
 
-def mixed(pair: list[Floats] | tuple[Floats, ...], weight: Floats) -> Floats:
+def mixed(pair: Sequence[Floats | float] | Floats, weight: Floats) -> Floats:
     return (1 - weight) * pair[0] + weight * pair[1]
 
 

@@ -34,7 +34,7 @@ def decimate(points: Floats, faces: Ints, count: int, importance: Floats | None 
     planes = np.c_[unit(normals), -(unit(normals) * points[faces[:, 0]]).sum(axis=1)]
     first, second = np.triu_indices(4)
     terms = planes[:, first] * planes[:, second] * np.where(first == second, 1, 2) * lengths(normals)[:, None]
-    quadrics = sum(sum_by(corner, terms, len(points)) for corner in faces.T)
+    quadrics = np.sum([sum_by(corner, terms, len(points)) for corner in faces.T], axis=0)
     tails, twin = faces.ravel(), twins(faces)
     leaving, owner = np.full(len(points), -1), np.arange(len(points))
     leaving[tails] = np.arange(len(tails))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tasks.geometry.kernel import kernel
+from tasks.geometry.kernel import kernel, plain
 from tasks.model.arrays import Floats, Ints
 
 TINY = 1e-30
@@ -37,7 +37,7 @@ def _area_normals(points: Floats, faces: Ints) -> Floats:
 
 def area_normals(points: Floats, faces: Ints) -> Floats:
     """Each triangle's normal, as long as the triangle's area."""
-    return _area_normals(np.require(points, float, "CW"), np.require(faces, np.int64, "CW"))
+    return _area_normals(plain(points, float), plain(faces, np.int64))
 
 
 def face_areas(points: Floats, faces: Ints) -> Floats:

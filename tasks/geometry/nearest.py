@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import cKDTree
 
-from tasks.geometry.kernel import kernel
+from tasks.geometry.kernel import kernel, plain
 from tasks.geometry.mesh import area_normals, face_centres, unit
 from tasks.geometry.topology import faces_around
 from tasks.geometry.vector import Vector, along, dot, minus, put, row
@@ -30,13 +30,11 @@ class Surface(NamedTuple):
 
     @staticmethod
     def of(points: Floats, faces: Ints) -> "Surface":
-        points, faces = np.require(points, float, "CW"), np.require(faces, np.int64, "CW")
+        points, faces = plain(points, float), plain(faces, np.int64)
         return Surface(points, faces, unit(area_normals(points, faces)), *faces_around(faces, len(points)))
 
     def moved(self, points: Floats) -> "Surface":
-        return self._replace(
-            points=np.require(points, float, "CW"), normals=unit(area_normals(points, self.faces))
-        )
+        return self._replace(points=plain(points, float), normals=unit(area_normals(points, self.faces)))
 
     def at(self, where: SurfacePoints) -> Floats:
         return where.interpolate(self.faces, self.points)
@@ -51,7 +49,7 @@ class Surface(NamedTuple):
         """The locally nearest points. A triangle that faces against the normal counts `reach` further."""
         normals = np.zeros_like(queries) if normals is None else normals
         face, bary = np.array(start, np.int64), np.empty((len(start), 3))
-        _walk_all(self, np.require(queries, float, "CW"), np.require(normals, float, "CW"), reach, face, bary)
+        _walk_all(self, plain(queries, float), plain(normals, float), reach, face, bary)
         return SurfacePoints(face, bary)
 
     def nearest(self, queries: Floats, normals: Floats | None = None, reach: float = 0.0) -> SurfacePoints:

@@ -23,7 +23,7 @@ class Taps:
     def of(self, values: Floats) -> Floats:
         """`values` [F, ...] at these times."""
         shape = self.frames.shape[:-1] + (1,) * (values.ndim - 1)
-        return sum(
+        return sum(  # type: ignore[return-value]
             self.weights[..., k].reshape(shape) * values[self.frames[..., k]]
             for k in range(self.frames.shape[-1])
         )
@@ -72,6 +72,6 @@ def smoothed(values: Floats, width: float, cyclic: bool = False) -> Floats:
     return np.lib.stride_tricks.sliding_window_view(padded, len(bell), axis=0) @ (bell / bell.sum())
 
 
-def smoothstep(x: Floats) -> Floats:
+def smoothstep(x: Floats | float) -> Floats:
     x = np.clip(x, 0, 1)
     return x * x * (3 - 2 * x)

@@ -14,7 +14,9 @@ from tasks.model.surface import SurfacePoints
 from tasks.parameterize.body import Body
 from tasks.parameterize.sheet import Sheet
 
-FAR = 0.012  # in sqrt(area)
+# In sqrt(area). A scrap that grows by itself looks worse than a shallow crease that is skinned over.
+FAR, FAR_IN_BULK = 0.01, 0.025
+THIN = 0.3
 MOST_PROBES = 8000
 
 
@@ -22,7 +24,7 @@ def without_place(sheet: Sheet, source: Body, target: Body) -> Mask:
     """Triangles of the sheet that lie over a hole of the target, or are buried in a source of many pieces."""
     surface, lying = target.fine.surface, source.lying(sheet)
     stray = source.proxy.body[sheet.parent] & ~lying
-    rim = np.bincount(surface.faces.ravel(), twins(surface.faces) == -1, len(surface.points)) > 0
+    rim = _on_rim(surface)
     if target.proxy.wrapped or not (rim.any() or source.proxy.wrapped):
         return stray
     by_rim = source.proxy.wrapped | rim[sheet.on_target.nearest_vertex(surface.faces)]
@@ -58,10 +60,11 @@ def unreached(points: Floats, faces: Ints, target: Body, room: int) -> Mask:
     measure(target.vertices[:: len(target.vertices) // MOST_PROBES + 1])
     if gaps.max() > FAR:
         measure(target.vertices)
+        slight = (target.thinness > THIN) | _on_rim(target.fine.surface) | target.proxy.wrapped
         rows = np.flatnonzero((gaps[target.faces] > FAR / 3).any(axis=1))
         piece = components(len(gaps), *half_edges(target.faces[rows]))
         worst = np.zeros(len(gaps))
-        np.maximum.at(worst, piece, gaps)
+        np.maximum.at(worst, piece, gaps * (slight | (gaps > FAR_IN_BULK)))
         order = np.argsort(-worst, kind="stable")[: (worst > FAR).sum()]
         sizes = np.bincount(
             piece[target.proxy.welded[np.unique(target.input_faces[rows])]], minlength=len(gaps)
@@ -77,6 +80,10 @@ def roots(points: Floats, faces: Ints, among: Floats) -> tuple[Ints, int]:
     piece, root = components(len(used), *half_edges(own)), np.zeros(len(points), np.int64)
     root[used] = nearest_rows(among, _middles(points[used], piece))[piece]
     return root, int(piece.max()) + 1
+
+
+def _on_rim(surface: Surface) -> Mask:
+    return np.bincount(surface.faces.ravel(), twins(surface.faces) == -1, len(surface.points)) > 0
 
 
 def _middles(points: Floats, piece: Ints) -> Floats:

@@ -107,9 +107,8 @@ def _symmetrized(
     faces, on_source, on_target = coarse
     shape, images = source.surface.at(on_source), target.surface.at(on_target)
     facing = vertex_normals(mirrored[0], source.surface.faces[:, ::-1])
-    twins = Surface.of(shape, faces).nearest(
-        *(on_source.interpolate(source.surface.faces, v) for v in (mirrored[0], facing)), FACING_REACH
-    )
+    places, normals = (on_source.interpolate(source.surface.faces, v) for v in (mirrored[0], facing))
+    twins = Surface.of(shape, faces).nearest(places, normals, FACING_REACH)
     goals = twins.interpolate(faces, on_target.interpolate(target.surface.faces, mirrored[1]))
     # The two planes may not be each other's, as on a bar, which has many.
     if np.median(lengths(goals - images)) > MOST_ASYMMETRY:

@@ -47,8 +47,8 @@ def map_segment(segment: Segment, method: Method) -> SegmentMap:
     result = SegmentResult(
         segment.name, segment.branches, segment.kind, method, patches, error, " ".join(remarks)
     )
-    under = segment.source.proxy_face[draft.source_face], segment.target.proxy_face[draft.target_face]
-    return SegmentMap(Draft(*draft[:3], *under), result)
+    faces = segment.source.proxy_face[draft.source_face], segment.target.proxy_face[draft.target_face]
+    return SegmentMap(Draft(*draft[:3], *faces), result)
 
 
 def _gaps(draft: Draft, target: Surface) -> Floats:

@@ -8,7 +8,7 @@ from tasks.model.segmentation import Method
 
 @dataclass
 class ParameterizeSettings:
-    class1: Method = Method.quad_domain  # how terminals and junctions are mapped: quad_domain or template_fit
+    class1: Method = Method.quad_domain  # how terminals and junctions are mapped
     class2: Method = Method.template_fit  # how the other segments are mapped
     refine: bool = True  # false keeps the source's exact connectivity, as the patent does
     tolerance: float = 0.12  # % of the target's diagonal; triangles that miss it by more are split

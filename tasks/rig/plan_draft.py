@@ -59,7 +59,7 @@ def _lengths(anatomy: Anatomy, limbs: tuple[LimbDraft, ...], side: int) -> Float
         return InputError(f"dataset.rig: limbs.{limbs[number].name}.{SIDES[side]}: {cause}.")
 
     tips = anatomy.proxy.vertex_near(np.array([limb.tips[side] for limb in limbs]))
-    for number in np.flatnonzero(np.isin(tips, anatomy.core) & ~np.isin(tips, anatomy.limbs.tips)):
+    for number in np.flatnonzero(np.isin(tips, anatomy.core) & ~np.isin(tips, anatomy.limbs.tips)).tolist():
         raise refusal(number, "the tip is in the middle of the torso. Give a vertex at the end of a limb")
     for number, other in np.argwhere(np.tril(tips[:, None] == tips, -1)):
         raise refusal(number, f"the tip is at that of {limbs[other].name}. Give each limb its own")

@@ -33,7 +33,9 @@ def build_proxy(sequence: MeshSequence, frame: int, vertex_count: int) -> Proxy:
     if not size > 0:
         raise GeometryError("The mesh has no area: all of its triangles are collapsed.")
     points = sequence.vertices[frame].astype(float) / size
-    welded = first_at_same_place(np.hstack(sequence.vertices[sampled_frames(len(sequence.vertices), 3)]))
+    welded = first_at_same_place(
+        np.hstack(list(sequence.vertices[sampled_frames(len(sequence.vertices), 3)]))
+    )
     faces = welded[sequence.faces]
     body = distinct_faces(faces)
     inward = np.zeros(len(faces), bool)

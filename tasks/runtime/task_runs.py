@@ -27,7 +27,7 @@ class TaskRuns:
         flow = FlowRunContext.get()
         assert flow and flow.flow_run
         # Nothing is stored through Prefect, and this spares each task run the look-ups for a file path.
-        flow.result_store.result_storage = NullFileSystem()
+        flow.result_store.result_storage = NullFileSystem()  # type: ignore[assignment]
         self.flow_run = flow.flow_run.id
         self.finished: list[Ticket] = []
         self._context = contextvars.copy_context()

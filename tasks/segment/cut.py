@@ -41,7 +41,7 @@ class Cut(NamedTuple):
     def piece(self, skeleton: Skeleton, bone: int) -> tuple[Piece, Ints]:
         """One segment, with the numbers of its vertices in the whole."""
         faces, vertices = compact(self.faces[self.labels == bone])
-        children = np.flatnonzero(skeleton.parents[: skeleton.bones] == bone)
+        children = np.flatnonzero(skeleton.parents[: skeleton.bones] == bone).tolist()
         rims = ([self.rims[bone]] if bone else []) + [self.rims[child].backward() for child in children]
         loops, turns = (
             tuple(np.searchsorted(vertices, rim.loop) for rim in rims),

@@ -47,7 +47,9 @@ def joint_shares(skeleton: Skeleton, named: dict[str, float]) -> Floats:
             f"timewarp.joint_weights: no joint has {part!r} in its name. There are {', '.join(parts)}.",
         )
         weights[chosen] *= weight
-    require(np.count_nonzero(weights) > 1, "timewarp.joint_weights must leave at least two joints above 0.")
+    require(
+        int(np.count_nonzero(weights)) > 1, "timewarp.joint_weights must leave at least two joints above 0."
+    )
     return weights / weights.sum()
 
 

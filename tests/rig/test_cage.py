@@ -68,7 +68,7 @@ def assert_encloses(body):
     assert cage == pytest.approx(rig.rest.cage, abs=1e-6 * rig.size)
     assert count_outside(cage, rig.cage_faces, frame[np.unique(body.clip.faces)]) == rig.outside == 0
     shape = measures.topology(rig.cage_faces)
-    assert shape["closed"] and shape["shells"] == 1
+    assert shape == measures.SPHERE
     assert face_areas(cage, rig.cage_faces).sum() < 1.5 * rig.size**2
     assert abs(rig.coordinates).sum(axis=1).max() < 3.7
 

@@ -47,7 +47,7 @@ def test_ctrl_c(tmp_path, server, gate, true_poses):
     os.killpg(process.pid, signal.SIGINT)
     _, errors = finish(process, status=130)
     assert errors.endswith("Interrupted.\n") and "Traceback" not in errors
-    assert not alive(children)
+    eventually(lambda: not alive(children))
     assert flow_state(server.home, tmp_path) == [("CRASHED",)]
     assert_resumes(tmp_path, server, gate, true_poses)
 
