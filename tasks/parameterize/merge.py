@@ -4,9 +4,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from tasks.geometry.mesh import lengths, vertex_areas, vertex_normals
+from tasks.geometry.mesh import area_normals, lengths, vertex_areas, vertex_normals
 from tasks.geometry.nearest import Surface
-from tasks.model.arrays import Floats, Ints
+from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.plan import Guide
 from tasks.model.segmentation import Segmentation
 from tasks.model.surface import SurfacePoints
@@ -14,13 +14,13 @@ from tasks.parameterize.draft import Draft
 from tasks.parameterize.ground import FACING_REACH, Ground
 from tasks.parameterize.relax import relax
 
-ALTERNATIONS = 3
+ALTERNATIONS = 4
 SWEEPS = 8
 LOPSIDED = 3.0
-GUIDE_PULL = 50_000.0
+GUIDE_PULL, RELEASE = 200_000.0, 0.003
 AGREEMENT = 0.02  # how near a round trip through the guide must return
 SYMMETRY_PULL, MOST_ASYMMETRY = 200_000.0, 0.03
-MARKER_PULL = 100.0
+MARKER_PULL = 1e5
 
 
 Mirrors: TypeAlias = tuple[SurfacePoints | None, SurfacePoints | None]
@@ -73,6 +73,7 @@ def smooth_seams(
     pull[marked[:, 0]], anchors[marked[:, 0]] = MARKER_PULL, target.points[marked[:, 1]]
     for _ in range(ALTERNATIONS):
         shape = target.at(on_target)
+        pull[_near_folds(shape, faces, target_ground.facing(on_target)) & (pull < MARKER_PULL)] *= RELEASE
         growth = vertex_areas(shape, faces) / (vertex_areas(source.at(on_source), faces) + 1e-30)
         on_source = relax(
             shape,
@@ -98,6 +99,15 @@ def smooth_seams(
             CoarseMap(faces, on_source, on_target), source_ground, target_ground, mirrored
         )
     return CoarseMap(faces, on_source, on_target)
+
+
+def _near_folds(points: Floats, faces: Ints, facing: Floats) -> Mask:
+    """Within two edges of a triangle that has turned over. There the guide must let go."""
+    marked = (area_normals(points, faces) * facing[faces].sum(axis=1)).sum(axis=1) <= 0
+    for _ in range(2):
+        near = np.bincount(faces[marked].ravel(), minlength=len(points)) > 0
+        marked = near[faces].any(axis=1)
+    return near
 
 
 def _symmetrized(

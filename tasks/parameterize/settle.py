@@ -9,12 +9,12 @@ from tasks.parameterize.detours import halfway
 from tasks.parameterize.relax import relax
 from tasks.parameterize.sheet import Sheet
 
-ROUNDS = 5
-SWEEPS = 4
+ROUNDS = 6
+FIRST_SWEEPS, SWEEPS = 2, 8  # after the first round, only the surroundings of faults are awake
 OPPOSED = 0.0
 LEAST_FACING = 0.2
-SHORTEST = 3  # tolerances; no shorter edge is split
-THIN_TIGHTENING = 0.95  # on an ear, a triangle that sags comes out on the other side
+SHORTEST = 2  # tolerances; no shorter edge is split
+THIN_TIGHTENING = 0.98  # on an ear, a triangle that sags comes out on the other side
 
 
 def settle(sheet: Sheet, source: Body, target: Body, held: Ints, most: int) -> Sheet:
@@ -23,8 +23,9 @@ def settle(sheet: Sheet, source: Body, target: Body, held: Ints, most: int) -> S
     for rounds_left in range(ROUNDS, -1, -1):
         pull, awake = np.zeros(len(sheet.source)), np.zeros(len(sheet.source), bool)
         pull[held], awake[changed] = np.inf, True
+        sweeps = FIRST_SWEEPS if rounds_left == ROUNDS else SWEEPS
         lying = source.lying(sheet)
-        moved = relax(sheet.source, sheet.faces[lying], ground, sheet.on_target, SWEEPS, pull, awake=awake)
+        moved = relax(sheet.source, sheet.faces[lying], ground, sheet.on_target, sweeps, pull, awake=awake)
         before, sheet = sheet.target, sheet._replace(target=ground.surface.at(moved), on_target=moved)
         if not rounds_left:
             break
