@@ -49,7 +49,7 @@ def survey(
     weights = cotangent_weights(points, proxy.faces)
     relief, thinness = surface_traits(points, proxy.faces, weights, areas)
     core = find_core(points, graph, areas)
-    tips = find_tips(graph, core, settings.limb_prominence)[:MOST_LIMBS]
+    tips = find_tips(graph, core, thinness, settings.limb_prominence)[:MOST_LIMBS]
     if len(tips) < 2:
         tips = ends_of_body(points, areas)
         core = _waist(points, tips)

@@ -15,6 +15,7 @@ from tasks.model.arrays import Floats, Ints
 
 CORE_SHARE = 0.1
 SOURCES = 40
+KNOB_PROMINENCE, SHEET = 0.02, 0.4
 TIP_REACH = 0.18
 END_LENGTH = 0.03
 RINGS = 32
@@ -31,11 +32,21 @@ def find_core(points: Floats, graph: sp.csr_matrix, areas: Floats) -> Ints:
     return order[: np.searchsorted(np.cumsum(areas[order]), CORE_SHARE * areas.sum()) + 1]
 
 
-def find_tips(graph: sp.csr_matrix, core: Ints, least_prominence: float) -> Ints:
-    """The vertices that are locally furthest from the core, most prominent first."""
+def find_tips(graph: sp.csr_matrix, core: Ints, thinness: Floats, least_prominence: float) -> Ints:
+    """The vertices that are locally furthest from the core, most prominent first.
+
+    A tip on a long ear gives way to a solid peak beside it that is nearly as far out: the muzzle.
+    """
     height = distance_from(graph, core)
     prominence = height - saddle_levels(graph, height)
-    return np.argsort(-prominence, kind="stable")[: (prominence > least_prominence).sum()]
+    tips = np.argsort(-prominence, kind="stable")[: (prominence > least_prominence).sum()]
+    solid = np.setdiff1d(np.flatnonzero((prominence > KNOB_PROMINENCE) & (thinness < SHEET / 2)), tips)
+    for number in np.flatnonzero(thinness[tips] > SHEET):
+        near = dijkstra(graph, indices=tips[number], limit=2 * TIP_REACH)[solid] < np.inf
+        rivals = np.setdiff1d(solid[near & (height[solid] > height[tips[number]] - least_prominence)], tips)
+        if len(rivals):
+            tips[number] = rivals[height[rivals].argmax()]
+    return tips
 
 
 def ends_of_body(points: Floats, areas: Floats) -> Ints:
