@@ -87,10 +87,13 @@ def centre_tips(
     """
     grounded = np.isin(np.arange(len(areas)), core)
     time = harmonic(laplacian(weights), grounded, np.zeros((len(areas), 1)), areas[:, None])[:, 0]
-    owner = dijkstra(graph, indices=tips, min_only=True, return_predecessors=True, limit=TIP_REACH)[2]
-    headings = np.array(list(product(np.linspace(-1, 1, 7), repeat=3))).T
-    height = distance_from(graph, core)
-    ends = (np.flatnonzero((owner == tip) & (height > height[tip] - TIP_REACH / 2)) for tip in tips)
+    distances, height = dijkstra(graph, indices=tips), distance_from(graph, core)
+    headings, ends = np.array(list(product(np.linspace(-1, 1, 7), repeat=3))).T, []
+    for number, tip in enumerate(tips):
+        # A tip may not slip down its limb, or toward a neighbour such as a tusk.
+        others = np.delete(distances, number, axis=0).min(axis=0)
+        near = (distances[number] < TIP_REACH) & (height > height[tip] - TIP_REACH / 2)
+        ends.append(np.flatnonzero(near & (others >= 0.85 * others[tip])))
     outermost = (end[(points[end] @ headings).argmax(axis=0)] for end in ends)
     return np.array([hull[time[hull].argmax()] for hull in outermost])
 

@@ -62,7 +62,7 @@ def _twinness(anatomy: Anatomy, rings: Stations) -> Floats:
     bases = rings.centre[anatomy.typical, :, 0]
     gaps = lengths(bases[:, None] - bases)
     twinness = np.exp(-((lengths(traits[:, None] - traits) / TWIN_TOLERANCE) ** 2)) * (
-        gaps < 0.75 * gaps.max()
+        gaps < 0.92 * gaps.max()
     )
     np.fill_diagonal(twinness, 0)
     best = twinness.max(axis=1)
