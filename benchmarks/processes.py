@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 SERVER_SETTLING_SECONDS = 8
+PAUSE_SECONDS = 2  # for a running server to finish storing the run before
 
 
 class Cost(NamedTuple):
     seconds: float
-    megabytes: float  # peak of the process, or of its largest child
+    megabytes: float  # peak of the process or its largest child, and never less than the benchmark's own
 
 
 class Bench:
@@ -32,6 +33,7 @@ class Bench:
         return subprocess.Popen(command, cwd=self.folder, env=self._environment, stdout=output, stderr=output)
 
     def time(self, *words: str, status: int = 0) -> Cost:
+        time.sleep(PAUSE_SECONDS)
         start = time.perf_counter()
         _, outcome, usage = os.wait4(self._start(*words).pid, 0)
         seconds = time.perf_counter() - start

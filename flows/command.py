@@ -39,8 +39,6 @@ def main(command: Command, arguments: Sequence[str] | None = None, program: str 
     prepare()
     # Imports make millions of objects and hardly any garbage, which the usual threshold hunts for in vain.
     gc.set_threshold(200_000)
-    # Array code lets go of the interpreter thousands of times a second, and must get it back soon.
-    sys.setswitchinterval(0.0005)
     logging.raiseExceptions = False  # a lost server is said once, not for each log line that missed it
     finish(lambda: _run(command, sys.argv[1:] if arguments is None else arguments, program))
 
