@@ -9,7 +9,7 @@ from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
 from tasks.rig.stations import Stations, ring_centres, stations, torso_rotation, usual_posture
 
-TWIN_TOLERANCE = 0.25
+TWIN_TOLERANCE = 0.35
 TWINS = 0.2
 CLEAR_STRIDE = 0.45
 LEG_LIFT = 0.25  # twins that end lower than this share of the height are legs
@@ -65,8 +65,12 @@ def _twinness(anatomy: Anatomy, rings: Stations) -> Floats:
         gaps < 0.92 * gaps.max()
     )
     np.fill_diagonal(twinness, 0)
-    best = twinness.max(axis=1)
-    return twinness * (twinness == best) * (twinness == best[:, None])
+    matched = np.zeros_like(twinness)
+    while twinness.max() > TWINS / 2:
+        pair = np.array(np.unravel_index(twinness.argmax(), twinness.shape))
+        matched[pair, pair[::-1]] = twinness.max()
+        twinness[pair], twinness[:, pair] = 0, 0
+    return matched
 
 
 def _guess_forward(side: Side, rings: Stations) -> Floats:
