@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,8 @@ from hypothesis import settings
 from tasks.runtime.environment import prepare
 
 prepare()
+# A shell ignores Ctrl-C in its background jobs, and the runs that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
 settings.load_profile("seeded")

@@ -8,6 +8,7 @@ from tasks.geometry.registration import Pins, register
 from tasks.geometry.rotations import nearest_rotation
 from tasks.model.arrays import Floats
 from tasks.model.plan import Guide
+from tasks.rig.ears import with_ears_level
 from tasks.rig.limb_warp import Body, warp
 from tasks.rig.stations import torso_rotation
 
@@ -18,17 +19,23 @@ TRUST_DISTANCE = 0.008
 
 
 def fit_guide(source: Body, target: Body, pins: Pins | None) -> Guide:
-    start = warp(source, target, torso_rotation(source.centre, target.centre))
-    moving, fixed = source.shape(start), target.shape()
-    # The warp shears what it bends. A stiff fit, with the source's own shape then restored, undoes that.
-    rough = register(moving, fixed, ROUGH_STIFFNESS, pins).points
-    fit = register(moving._replace(points=_as_similar_as_possible(source, rough)), fixed, STIFFNESS, pins)
+    rough = _rough_fit(source, target, pins)
+    if pins is None and (levelled := with_ears_level(source, target, rough)):
+        target, pins = levelled
+        rough = _rough_fit(source, target, pins)
+    # The warp shears what it bends. Restoring the source's own shape round a stiff fit undoes that.
+    fit = register(source.shape(_as_similar_as_possible(source, rough)), target.shape(), STIFFNESS, pins)
     gaps = lengths(fit.backward.interpolate(source.faces, fit.points) - target.points)
     normals = fit.backward.interpolate(source.faces, vertex_normals(fit.points, source.faces))
     facing = (normals * vertex_normals(target.points, target.faces)).sum(axis=1).clip(0)
     unlike = fit.backward.interpolate(source.faces, source.thinness) - target.thinness
     trust = facing * np.exp(-((unlike / 0.3) ** 2)) / (1 + (gaps / TRUST_DISTANCE) ** 4)
     return Guide(source.points, target.points, fit.points, fit.forward, fit.backward, trust)
+
+
+def _rough_fit(source: Body, target: Body, pins: Pins | None) -> Floats:
+    start = warp(source, target, torso_rotation(source.centre, target.centre))
+    return register(source.shape(start), target.shape(), ROUGH_STIFFNESS, pins).points
 
 
 def _as_similar_as_possible(body: Body, bent: Floats) -> Floats:

@@ -36,3 +36,15 @@ def test_accuracy_without_markers(shared_data, pair, most):
     mapping.check()
     errors = mapping.overlay.marker_errors(case.markers)
     assert errors.max() < WRONG_LIMB and errors.mean() <= most
+
+
+def test_the_bundled_animals_ears_meet():
+    case = PAIRS["bundled"](None)
+
+    def ear_tips(points):
+        """On each side, the highest point of the head that is clear of the mane."""
+        head = points[:, 2] > points[:, 2].max() - 0.3 * np.ptp(points[:, 2])
+        return [np.where(head & (side * points[:, 0] > 0.06), points[:, 1], 0).argmax() for side in (1, -1)]
+
+    pairs = np.transpose([ear_tips(clip.vertices[0]) for clip in (case.source, case.target)])
+    assert Mapping(case.source, case.target).misses(pairs).max() < 0.03
