@@ -28,7 +28,12 @@ class Server:
     url: str
 
     def post(self, path, **body):
-        return httpx.post(self.url + path, json=body).raise_for_status().json()
+        def answered():
+            # 503 means that the database is busy. Prefect's own client asks again, too.
+            response = httpx.post(self.url + path, json=body, timeout=30)
+            return response.status_code != 503 and response
+
+        return eventually(answered).raise_for_status().json()
 
     def flow_run(self, name):
         return self.post("/flow_runs/filter", flow_runs={"name": {"any_": [name]}}, sort="START_TIME_DESC")[0]
