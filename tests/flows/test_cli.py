@@ -42,6 +42,14 @@ def test_a_terminal_gets_progress_bars_and_the_cache_keeps_to_its_limit(tmp_path
     assert 0 < Store(tmp_path / "outputs" / "cache").size() <= 500_000
 
 
+def is_a_run(process):
+    try:
+        words = " ".join(process.cmdline())
+    except psutil.Error:
+        return False
+    return bool(words) and "server_process" not in words and "resource_tracker" not in words
+
+
 def test_the_ui_shows_earlier_runs_and_starts_new_ones(tmp_path, server):
     run(TOY, "frames=1", cwd=tmp_path, server=server)
     port = free_port()
@@ -57,6 +65,8 @@ def test_the_ui_shows_earlier_runs_and_starts_new_ones(tmp_path, server):
         eventually(lambda: ui.flow_run("typed-in")["end_time"])
         assert "missing.obj" in ui.flow_run("typed-in")["state"]["message"]
         children = psutil.Process(process.pid).children(recursive=True)
+        # The run's process outlives its final state for a moment, and Python would report being interrupted.
+        eventually(lambda: not any(map(is_a_run, children)))
         os.killpg(process.pid, signal.SIGINT)
         _, errors = finish(process, status=130)
     finally:
