@@ -20,7 +20,7 @@ from tasks.model.segmentation import Segmentation, SegmentResult
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfaceMap
 from tasks.parameterize.settings import ParameterizeSettings
-from tasks.parameterize.task import cross_parameterize, merge_segments
+from tasks.parameterize.task import cross_parameterize, merge_segments, refine_mesh
 from tasks.rig.plan_draft import SIDES, complete_plan
 from tasks.rig.rig_file import MOST_BYTES, RigFile, parse_rig, signed_axis
 from tasks.rig.settings import RigSettings
@@ -87,7 +87,8 @@ def rig(
         sequences, anatomies, markers, rests, forwards, edited, settings
     )
     plan, ties = part(paired, lambda result: result[0]), part(paired, lambda result: result[2])
-    match = draw_sections.named("sections").submit(anatomies, plan, ties)
+    named = dataset.source_rest is not None, dataset.target_rest is not None
+    match = draw_sections.named("sections").submit(anatomies, plan, ties, named)
     outlines = part(match, lambda m: m.outlines[0]), part(match, lambda m: m.outlines[1])
     rigs = tuple(
         build_cage.named(f"cage-{side}").submit(sequence, anatomy, outline, settings)
@@ -142,8 +143,10 @@ def parameterize(
         )
         for number, piece in enumerate(segmentation.result().segments)
     )
-    rest = part(rigged.plan, lambda plan: plan.rest)
     merged = merge_segments.named("merge").submit(
-        rigged.sequences, rigged.anatomies, rest, rigged.guide, segmentation, maps, rigged.ties, settings
+        segmentation, maps, rigged.guide, rigged.anatomies, rigged.ties
     )
-    return Mapped(merged, when_done(maps, lambda: tuple(one.result().result for one in maps)))
+    refined = refine_mesh.named("refine").submit(
+        rigged.sequences, rigged.anatomies, merged, rigged.ties, settings
+    )
+    return Mapped(refined, when_done(maps, lambda: tuple(one.result().result for one in maps)))

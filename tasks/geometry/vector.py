@@ -3,7 +3,7 @@
 from typing import TypeAlias
 
 from tasks.geometry.kernel import kernel
-from tasks.model.arrays import Floats
+from tasks.model.arrays import Floats, Ints
 
 Vector: TypeAlias = tuple[float, float, float]
 
@@ -43,6 +43,15 @@ def cross(a: Vector, b: Vector) -> Vector:
 def normalized(a: Vector) -> Vector:
     scale = 1.0 / (dot(a, a) ** 0.5 + 1e-300)
     return scale * a[0], scale * a[1], scale * a[2]
+
+
+@kernel
+def mixed(values: Floats, faces: Ints, face: int, bary: Vector) -> Vector:
+    """Per-vertex values at a point of a triangle."""
+    total = (0.0, 0.0, 0.0)
+    for k in range(3):
+        total = along(total, bary[k], row(values, faces[face, k]))
+    return total
 
 
 @kernel

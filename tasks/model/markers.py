@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from tasks.model.arrays import Floats, Ints
 from tasks.model.surface import SurfacePoints
 
@@ -23,3 +25,8 @@ class Ties:
     target: SurfacePoints  # [k]
     proxy_vertices: Ints  # [k, 2] the nearest vertex of each proxy
     same_mesh: bool
+
+
+def marked_vertices(ties: Ties | None) -> Ints:
+    """[k, 2] the proxy vertices of the user's markers."""
+    return np.zeros((0, 2), np.int64) if ties is None else ties.proxy_vertices

@@ -8,33 +8,34 @@ from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Mask
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfacePoints
-from tasks.parameterize.ground import FACING_REACH, Ground
+from tasks.parameterize.ground import COARSE_TOLERANCE, FACING_REACH, Ground
 from tasks.parameterize.sheet import Sheet
 
-COARSE_TOLERANCE = 0.002
 BURIED = 0.01
 PADDING = 0.002
 
 
-class Body:
-    """The welded, outward-facing main surface of an input in one frame, in units of its size."""
+POSES = 4
 
-    def __init__(
-        self, sequence: MeshSequence, anatomy: Anatomy, frame: int, tolerance: float, plump: bool
-    ) -> None:
+
+class Body:
+    """The welded, outward-facing main surface of an input in its most relaxed frame, in units of its size."""
+
+    def __init__(self, sequence: MeshSequence, anatomy: Anatomy, tolerance: float, is_target: bool) -> None:
         """`tolerance` is in % of the diagonal."""
         proxy = self.proxy = anatomy.proxy
         self.input_faces = sequence.faces
-        self.points = sequence.vertices[frame].astype(float) / proxy.size
+        self.points = sequence.vertices[proxy.frame].astype(float) / proxy.size
         self.faces = proxy.welded[proxy.outward(sequence.faces)]
         self.thinness = proxy.anchors.interpolate(proxy.faces, anatomy.thinness)
-        if plump:
-            # Padding parts the two sides of an ear, so that a point is never taken for one on the other.
-            self.points += (
-                PADDING
-                * self.thinness[:, None]
-                * vertex_normals(self.points, self.faces[proxy.body])[proxy.welded]
+        if is_target:
+            frames = anatomy.frames[_most_unlike(anatomy)]
+            self.poses = (
+                np.stack([sequence.vertices[frame] for frame in frames], axis=1, dtype=float) / proxy.size
             )
+            # Padding parts the two sides of an ear, so that a point is never taken for one on the other.
+            normals = vertex_normals(self.points, self.faces[proxy.body])[proxy.welded]
+            self.points += PADDING * self.thinness[:, None] * normals
         surface = Surface.of(self.points, self.faces[proxy.body])
         self.vertices = np.flatnonzero(np.diff(surface.starts))
         self.fine = Ground.of(surface, tolerance / 100 * diagonal(self.points[self.vertices]))
@@ -66,3 +67,14 @@ class Body:
         return SurfacePoints(
             face, np.where(self.proxy.inward[face, None], where.bary[:, [0, 2, 1]], where.bary)
         )
+
+
+def _most_unlike(anatomy: Anatomy) -> list[int]:
+    """The most relaxed of the sampled frames, the first, and those that add the most new strain."""
+    one, other = (anatomy.poses.take(anatomy.proxy.faces[:, corner], 1) for corner in range(2))
+    spans = np.log(lengths(one - other) + 1e-9)
+    chosen, gaps = [anatomy.typical], np.inf
+    while len(chosen) < POSES:
+        gaps = np.minimum(gaps, (spans - spans[chosen[-1]]) ** 2)
+        chosen.append(int(gaps.sum(axis=1).argmax()) if 0 in chosen else 0)
+    return sorted(set(chosen))

@@ -7,10 +7,11 @@ import numpy as np
 from tasks.geometry.kernel import kernel
 from tasks.geometry.mesh import lengths, unit, vertex_normals
 from tasks.geometry.nearest import Surface
-from tasks.geometry.vector import Vector, dot, minus, row
+from tasks.geometry.vector import Vector, along, area_vector, dot, minus, mixed, normalized, put, row
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.surface import SurfacePoints
 
+COARSE_TOLERANCE = 0.002
 FACING_REACH = 0.01
 SHARPEST = 1.2  # 1 - cosine between the normals at the ends of an edge
 LOPSIDED = 0.25
@@ -27,6 +28,10 @@ class Ground(NamedTuple):
 
     def facing(self, where: SurfacePoints) -> Floats:
         return unit(where.interpolate(self.surface.faces, self.normals))
+
+    def agreement(self, where: SurfacePoints, faces: Ints) -> Floats:
+        """For each triangle of a mesh with its vertices here, its cosine with the ground."""
+        return _agreement(self.surface, self.normals, where.face, where.bary, faces)
 
     def shortcuts(self, where: SurfacePoints, faces: Ints) -> Floats:
         """For each triangle of a mesh with its vertices here, the worst `shortcut` of its edges."""
@@ -45,6 +50,19 @@ class Ground(NamedTuple):
         middle = self.surface.walk(one.face, ends.mean(axis=0), unit(facing), FACING_REACH)
         reach = lengths(ends - self.surface.at(middle))
         return middle, reach.min(axis=0) > LOPSIDED * reach.max(axis=0)
+
+
+@kernel
+def _agreement(surface: Surface, normals: Floats, under: Ints, bary: Floats, faces: Ints) -> Floats:
+    cosines, corners = np.empty(len(faces)), np.empty((3, 3))
+    for f in range(len(faces)):
+        facing = (0.0, 0.0, 0.0)
+        for k in range(3):
+            face, mix = under[faces[f, k]], row(bary, faces[f, k])
+            put(corners, k, mixed(surface.points, surface.faces, face, mix))
+            facing = along(facing, 1.0, normalized(mixed(normals, surface.faces, face, mix)))
+        cosines[f] = dot(normalized(area_vector(corners, 0, 1, 2)), normalized(facing))
+    return cosines
 
 
 @kernel

@@ -4,14 +4,15 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from tasks.geometry.mesh import area_normals, lengths, vertex_areas, vertex_normals
+from tasks.geometry.mesh import lengths, vertex_areas, vertex_normals
 from tasks.geometry.nearest import Surface
+from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.plan import Guide
 from tasks.model.segmentation import Segmentation
 from tasks.model.surface import SurfacePoints
 from tasks.parameterize.draft import Draft
-from tasks.parameterize.ground import FACING_REACH, Ground
+from tasks.parameterize.ground import COARSE_TOLERANCE, FACING_REACH, Ground
 from tasks.parameterize.relax import relax
 
 ALTERNATIONS = 4
@@ -34,7 +35,23 @@ class CoarseMap(NamedTuple):
     on_target: SurfacePoints
 
 
-def sew(segmentation: Segmentation, drafts: list[Draft], source: Surface, target: Surface) -> CoarseMap:
+def merge(
+    segmentation: Segmentation,
+    drafts: list[Draft],
+    guide: Guide,
+    anatomies: tuple[Anatomy, ...],
+    marked: Ints,
+) -> CoarseMap:
+    """`marked` [k, 2] holds the proxy vertices of the user's markers."""
+    source, target = (
+        Ground.of(Surface.of(points, anatomy.proxy.faces), COARSE_TOLERANCE)
+        for points, anatomy in zip((guide.source, guide.target), anatomies, strict=True)
+    )
+    sewn = _sew(segmentation, drafts, source.surface, target.surface)
+    return _smooth_seams(sewn, source, target, guide, marked, (anatomies[0].mirror, anatomies[1].mirror))
+
+
+def _sew(segmentation: Segmentation, drafts: list[Draft], source: Surface, target: Surface) -> CoarseMap:
     count = 1 + max(segment.vertices.max() for segment in segmentation.segments)
     numbers = []
     for segment, draft in zip(segmentation.segments, drafts, strict=True):
@@ -49,7 +66,7 @@ def sew(segmentation: Segmentation, drafts: list[Draft], source: Surface, target
     )
 
 
-def smooth_seams(
+def _smooth_seams(
     coarse: CoarseMap,
     source_ground: Ground,
     target_ground: Ground,
@@ -73,7 +90,7 @@ def smooth_seams(
     pull[marked[:, 0]], anchors[marked[:, 0]] = MARKER_PULL, target.points[marked[:, 1]]
     for _ in range(ALTERNATIONS):
         shape = target.at(on_target)
-        pull[_near_folds(shape, faces, target_ground.facing(on_target)) & (pull < MARKER_PULL)] *= RELEASE
+        pull[_near_folds(target_ground, on_target, faces) & (pull < MARKER_PULL)] *= RELEASE
         growth = vertex_areas(shape, faces) / (vertex_areas(source.at(on_source), faces) + 1e-30)
         on_source = relax(
             shape,
@@ -101,11 +118,11 @@ def smooth_seams(
     return CoarseMap(faces, on_source, on_target)
 
 
-def _near_folds(points: Floats, faces: Ints, facing: Floats) -> Mask:
+def _near_folds(ground: Ground, where: SurfacePoints, faces: Ints) -> Mask:
     """Within two edges of a triangle that has turned over. There the guide must let go."""
-    marked = (area_normals(points, faces) * facing[faces].sum(axis=1)).sum(axis=1) <= 0
+    marked = ground.agreement(where, faces) <= 0
     for _ in range(2):
-        near = np.bincount(faces[marked].ravel(), minlength=len(points)) > 0
+        near = np.bincount(faces[marked].ravel(), minlength=len(where)) > 0
         marked = near[faces].any(axis=1)
     return near
 

@@ -90,6 +90,16 @@ def _worst_shortcut(fan: Floats, size: int, x: Vector, normal: Vector, tolerance
 
 
 @kernel
+def _folded(fan: Floats, size: int, x: Vector) -> float:
+    """The area of the triangles round x that have turned over."""
+    area = 0.0
+    for i in range(size):
+        f = fan[i]
+        area += f[16] * max(-dot(minus(x, (f[0], f[1], f[2])), (f[6], f[7], f[8])), 0.0)
+    return area
+
+
+@kernel
 def _sweep(
     target: Surface,
     normals: Floats,
@@ -107,7 +117,7 @@ def _sweep(
     awake: Mask,
     sweeps: int,
 ) -> None:
-    fan = np.empty((len(points) + len(faces), 16))
+    fan = np.empty((len(points) + len(faces), 17))
     for _ in range(sweeps):
         for vertex in range(len(points)):
             size = starts[vertex + 1] - starts[vertex]
@@ -132,7 +142,7 @@ def _sweep(
                     rest[face, (k + 1) % 3] * dot(base, base),
                 )
                 f[12], f[13], f[14] = row(facing, one)
-                arm, f[15] = minus(a, x), rest[face, 4]
+                arm, f[15], f[16] = minus(a, x), rest[face, 4], rest[face, 3]
                 f[11] += rest[face, 3] * rest[face, 4]  # or collapsing to a point would cost nothing
                 span += dot(arm, arm) / size
             u = normalized(cross(normal, (1.0, 0.0, 0.0) if abs(normal[0]) < 0.6 else (0.0, 1.0, 0.0)))
@@ -152,9 +162,18 @@ def _sweep(
                 continue
             step = min(OVERSHOOT, 0.6 * (span / moved) ** 0.5)
             allowed = max(1.0, _worst_shortcut(fan, size, x, normal, tolerance))
-            for _ in range(3):
-                trial = along(along(x, step * du, u), step * dv, v)
-                face, mix = walk_to(target, under[vertex], trial, normal, 0.0)
+            folded, middle = _folded(fan, size, x), x
+            for attempt in range(3 + (size if folded > 0 or allowed > 1 else 0)):
+                trial, start = along(along(x, step * du, u), step * dv, v), under[vertex]
+                if attempt >= 3:
+                    face, k = divmod(around[starts[vertex] + attempt - 3], 3)
+                    one = faces[face, (k + 1) % 3]
+                    if attempt == 3:
+                        middle = (0.0, 0.0, 0.0)
+                        for i in range(size):
+                            middle = along(middle, 1 / size, (fan[i, 0], fan[i, 1], fan[i, 2]))
+                    trial, start = along(middle, 0.3, minus(row(points, one), middle)), under[one]
+                face, mix = walk_to(target, start, trial, normal, 0.0)
                 trial = turned = (0.0, 0.0, 0.0)
                 for k in range(3):
                     trial = along(trial, mix[k], row(target.points, target.faces[face, k]))
@@ -162,7 +181,10 @@ def _sweep(
                 slack = minus(trial, row(anchors, vertex))
                 turned = normalized(turned)
                 hugging = _worst_shortcut(fan, size, trial, turned, tolerance) <= allowed
-                if hugging and _fan(fan, size, trial, u, v)[0] + w * dot(slack, slack) < energy:
+                now = _folded(fan, size, trial)
+                if (hugging or (now < 0.8 * folded and attempt < 3)) and _fan(fan, size, trial, u, v)[
+                    0
+                ] + w * dot(slack, slack) < energy:
                     under[vertex] = face
                     put(points, vertex, trial)
                     put(bary, vertex, mix)

@@ -70,17 +70,40 @@ class Sheet(NamedTuple):
         """
         if len(splits.chosen) == 0:
             return self
-        count, rows = len(self.source), splits.rows
-        halves = weighted_rows(splits.ends, np.full(splits.ends.shape, 0.5), count)
-        source, target = np.r_[self.source, halves @ self.source], np.r_[self.target, target]
-        middle = number_new_vertices(splits.chosen, splits.edge_of, count)
-        faces, within = split_faces(self.faces[rows], middle, target)
-        parent = self.parent[rows[within]]
-        return Sheet(
-            np.r_[np.delete(self.faces, rows, axis=0), flip_edges(faces, parent, source, target)],
-            np.r_[np.delete(self.parent, rows), parent],
-            sp.vstack([self.mix, halves @ self.mix], format="csr"),
-            source,
-            target,
-            SurfacePoints.joined(self.on_target, on_target),
+        grown = self._with_vertices(splits.ends, np.full(splits.ends.shape, 0.5), target, on_target)
+        faces, parent = grown._cut(splits, len(self.source))
+        return grown._with_faces(splits.rows, flip_edges(faces, parent, grown.source, grown.target), parent)
+
+    def split_at(self, ends: Ints, shares: Floats, target: Floats, on_target: SurfacePoints) -> "Sheet":
+        """With each of these edges split at a share of its length. None is flipped."""
+        if len(ends) == 0:
+            return self
+        rows = self.touching(ends[:, 0])
+        edges, edge_of = unique_edges(self.faces[rows])
+        splits = Splits(
+            rows, edges, edge_of, np.searchsorted(edges @ [1 << 32, 1], np.sort(ends) @ [1 << 32, 1])
+        )
+        grown = self._with_vertices(ends, np.c_[1 - shares, shares], target, on_target)
+        return grown._with_faces(rows, *grown._cut(splits, len(self.source)))
+
+    def _with_vertices(
+        self, among: Ints, weights: Floats, target: Floats, on_target: SurfacePoints
+    ) -> "Sheet":
+        mixes = weighted_rows(among, weights, len(self.source))
+        return self._replace(
+            mix=sp.vstack([self.mix, mixes @ self.mix], format="csr"),
+            source=np.r_[self.source, mixes @ self.source],
+            target=np.r_[self.target, target],
+            on_target=SurfacePoints.joined(self.on_target, on_target),
+        )
+
+    def _cut(self, splits: Splits, first: int) -> tuple[Ints, Ints]:
+        middle = number_new_vertices(splits.chosen, splits.edge_of, first)
+        faces, within = split_faces(self.faces[splits.rows], middle, self.target)
+        return faces, self.parent[splits.rows[within]]
+
+    def _with_faces(self, rows: Ints, faces: Ints, parent: Ints) -> "Sheet":
+        return self._replace(
+            faces=np.r_[np.delete(self.faces, rows, axis=0), faces],
+            parent=np.r_[np.delete(self.parent, rows), parent],
         )

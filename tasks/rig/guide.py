@@ -4,9 +4,9 @@ import numpy as np
 
 from tasks.geometry.laplacian import ScreenedSolver, cotangent_weights, laplacian
 from tasks.geometry.mesh import lengths, sum_by, vertex_areas, vertex_normals
-from tasks.geometry.registration import Pins, register
+from tasks.geometry.registration import Pins, Registration, register
 from tasks.geometry.rotations import nearest_rotation
-from tasks.model.arrays import Floats
+from tasks.model.arrays import Floats, Ints
 from tasks.model.plan import Guide
 from tasks.rig.ears import with_ears_level
 from tasks.rig.limb_warp import Body, warp
@@ -16,15 +16,38 @@ ROUGH_STIFFNESS = np.geomspace(0.02, 0.001, 5)
 STIFFNESS = np.geomspace(0.01, 0.0002, 11)
 TURN_SCALE, SHAPE_SCALE = 0.03, 0.2
 TRUST_DISTANCE = 0.008
+MARKER_PULL = 0.05
+STRAIGHTENINGS = 3
 
 
-def fit_guide(source: Body, target: Body, pins: Pins | None) -> Guide:
-    rough = _rough_fit(source, target, pins)
-    if pins is None and (levelled := with_ears_level(source, target, rough)):
-        target, pins = levelled
-        rough = _rough_fit(source, target, pins)
-    # The warp shears what it bends. Restoring the source's own shape round a stiff fit undoes that.
-    fit = register(source.shape(_as_similar_as_possible(source, rough)), target.shape(), STIFFNESS, pins)
+def fit_guide(source: Body, target: Body, marked: Ints) -> Guide:
+    """`marked` [k, 2] holds the vertices of the user's markers."""
+    target, pins, rough = _rough_fit(source, target, marked)
+    return _close_fit(source, target, rough.points, pins)
+
+
+def fit_lookalikes(poses: list[tuple[Body, Body]], marked: Ints) -> Guide:
+    """For bodies of one build, in the last of these pairs of poses.
+
+    They differ by bending alone, so the fit is repeated until it has lost its stretch. What error is left
+    comes from the poses, and partly cancels in the mean.
+    """
+    images = []
+    for source, target in poses:
+        target, pins, fit = _rough_fit(source, target, marked)
+        for _ in range(STRAIGHTENINGS):
+            fit = _refit(source, target, fit.points, ROUGH_STIFFNESS, pins)
+        images.append(fit.forward.interpolate(target.faces, poses[-1][1].points))
+    return _close_fit(source, target, np.mean(images, axis=0), pins)
+
+
+def _refit(source: Body, target: Body, bent: Floats, stiffnesses: Floats, pins: Pins) -> Registration:
+    """The warp shears what it bends. Restoring the source's own shape round a stiff fit undoes that."""
+    return register(source.shape(_as_similar_as_possible(source, bent)), target.shape(), stiffnesses, pins)
+
+
+def _close_fit(source: Body, target: Body, rough: Floats, pins: Pins) -> Guide:
+    fit = _refit(source, target, rough, STIFFNESS, pins)
     gaps = lengths(fit.backward.interpolate(source.faces, fit.points) - target.points)
     normals = fit.backward.interpolate(source.faces, vertex_normals(fit.points, source.faces))
     facing = (normals * vertex_normals(target.points, target.faces)).sum(axis=1).clip(0)
@@ -33,9 +56,16 @@ def fit_guide(source: Body, target: Body, pins: Pins | None) -> Guide:
     return Guide(source.points, target.points, fit.points, fit.forward, fit.backward, trust)
 
 
-def _rough_fit(source: Body, target: Body, pins: Pins | None) -> Floats:
-    start = warp(source, target, torso_rotation(source.centre, target.centre))
-    return register(source.shape(start), target.shape(), ROUGH_STIFFNESS, pins).points
+def _rough_fit(source: Body, target: Body, marked: Ints) -> tuple[Body, Pins, Registration]:
+    """Also the target and the pins to go on with, which change if ears had to be brought together."""
+
+    def fit(goal: Body, pins: Pins) -> tuple[Body, Pins, Registration]:
+        start = warp(source, goal, torso_rotation(source.centre, goal.centre))
+        return goal, pins, register(source.shape(start), goal.shape(), ROUGH_STIFFNESS, pins)
+
+    first = fit(target, Pins(marked[:, 0], target.points[marked[:, 1]], np.full(len(marked), MARKER_PULL)))
+    levelled = None if len(marked) else with_ears_level(source, target, first[2].points)
+    return fit(*levelled) if levelled else first
 
 
 def _as_similar_as_possible(body: Body, bent: Floats) -> Floats:

@@ -1,21 +1,21 @@
 """Follow a plan, made by the search or edited by the user: fit the guide and draw both outlines."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tasks.geometry.registration import Pins
 from tasks.model.anatomy import Anatomy
-from tasks.model.arrays import Ints
+from tasks.model.arrays import Floats, Ints
 from tasks.model.plan import Guide, Plan
 from tasks.model.rig import Outline
 from tasks.rig.anatomy import with_tips
-from tasks.rig.guide import fit_guide
+from tasks.rig.common_pose import alike_shares, mixed_pose
+from tasks.rig.guide import fit_guide, fit_lookalikes
 from tasks.rig.limb_warp import Body
 from tasks.rig.outline import draw_outlines
-from tasks.rig.stations import STATIONS, ring_centres, stations
+from tasks.rig.stations import STATIONS, Stations, ring_centres, stations
 
-MARKER_PULL = 0.05
+SAME_BUILD = 0.15  # the root mean square of the logarithm of paired limbs' ratio in girth
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,16 +25,26 @@ class Match:
     notes: tuple[str, ...]
 
 
-def follow_plan(source: Anatomy, target: Anatomy, plan: Plan, marked: Ints | None) -> Match:
-    """`marked` [k, 2] holds the proxy vertices of the user's markers."""
+def follow_plan(
+    source: Anatomy, target: Anatomy, plan: Plan, marked: Ints, fixed: tuple[bool, bool]
+) -> Match:
+    """`marked` [k, 2] holds the markers' proxy vertices. A `fixed` side is fitted in its rest frame alone."""
     sides = [_with_planned_limbs(anatomy, plan, side) for side, anatomy in enumerate((source, target))]
-    one, other = (_body(anatomy, plan, side) for side, anatomy in enumerate(sides))
-    pins = (
-        None
-        if marked is None
-        else Pins(marked[:, 0], other.points[marked[:, 1]], np.full(len(marked), MARKER_PULL))
+    rests = [
+        int(np.searchsorted(anatomy.frames, rest)) for anatomy, rest in zip(sides, plan.rest, strict=True)
+    ]
+    rings = [_stations(anatomy, plan, side) for side, anatomy in enumerate(sides)]
+    resting = (
+        Body.of(sides[0], rings[0], rests[0], coarse=False),
+        Body.of(sides[1], rings[1], rests[1], coarse=False),
     )
-    guide = fit_guide(one, other, pins)
+    if np.mean(np.log(rings[0].radius / rings[1].radius)[:, 2:-1] ** 2) > SAME_BUILD**2:
+        guide = fit_guide(*resting, marked)
+    elif all(keep or len(anatomy.frames) == 1 for keep, anatomy in zip(fixed, sides, strict=True)):
+        guide = fit_lookalikes([resting], marked)
+    else:
+        one, other = map(_mixed_body, sides, rings, alike_shares(rings, rests, fixed), rests)
+        guide = fit_lookalikes([resting, (one, other)], marked)
     *outlines, notes = draw_outlines(sides[0], sides[1], plan, guide)
     return Match(guide, (outlines[0], outlines[1]), notes)
 
@@ -48,11 +58,15 @@ def _with_planned_limbs(anatomy: Anatomy, plan: Plan, side: int) -> Anatomy:
     )
 
 
-def _body(anatomy: Anatomy, plan: Plan, side: int) -> Body:
+def _stations(anatomy: Anatomy, plan: Plan, side: int) -> Stations:
     """Stations evenly spaced on the source, and on the target through the plan's joints."""
     depth = []
     for limb in plan.limbs:
         knots = np.r_[[[0, 0]], limb.joints[::-1], [limb.base]]
         depth.append(np.interp(np.linspace(limb.base[0], 0, STATIONS), knots[:, 0], knots[:, side]))
-    rings = stations(anatomy, ring_centres(anatomy), np.arange(len(plan.limbs)), np.array(depth))
-    return Body.of(anatomy, rings, int(np.searchsorted(anatomy.frames, plan.rest[side])), coarse=False)
+    return stations(anatomy, ring_centres(anatomy), np.arange(len(plan.limbs)), np.array(depth))
+
+
+def _mixed_body(anatomy: Anatomy, rings: Stations, shares: Floats, rest: int) -> Body:
+    posed = replace(anatomy, poses=mixed_pose(anatomy, shares, rest)[None])
+    return Body.of(posed, stations(posed, ring_centres(posed), rings.limbs, rings.depth), 0, coarse=False)

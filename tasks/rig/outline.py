@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tasks.geometry.curves import arc_positions
 from tasks.geometry.laplacian import ScreenedSolver, cotangent_weights, laplacian
 from tasks.geometry.mesh import unit, vertex_areas
 from tasks.geometry.rotations import best_rotation, perpendicular, rotation_about, swing
@@ -34,33 +35,42 @@ def draw_outlines(
 ) -> tuple[Outline, Outline, tuple[str, ...]]:
     """Both outlines, and notes. The anatomies hold the plan's limbs, in its order."""
     skeleton, sections, notes = _cut(source, target, list(_chains(source, plan)), guide)
-    curves, guided, others = (
+    at_rest, other_rest = (
+        side.poses[np.searchsorted(side.frames, rest)]
+        for side, rest in zip((source, target), plan.rest, strict=True)
+    )
+    resting, curves, guided, others = (
         [values[cut.span(bone)] for bone in range(skeleton.bones)]
         for cut, values in (
+            (sections[0], sections[0].interpolate(at_rest)),
             (sections[0], sections[0].interpolate(guide.source)),
             (sections[0], sections[0].interpolate(guide.fitted)),
             (sections[1], sections[1].interpolate(guide.target)),
         )
     )
     side = perpendicular(source.up)
-    frames = rotation_minimizing_frames(skeleton, curves, np.c_[side, np.cross(source.up, side), source.up])
+    frames = rotation_minimizing_frames(skeleton, resting, np.c_[side, np.cross(source.up, side), source.up])
     splits = np.zeros((2, skeleton.bones, 4))
     for bone in range(1, skeleton.bones):
-        splits[0, bone] = split_by_frame(curves[bone], frames[bone])
+        turns, split = np.divmod(split_by_frame(resting[bone], frames[bone]), 1)
+        splits[0, bone] = turns + np.interp(
+            split, *(np.r_[arc_positions(c[bone]), 1] for c in (resting, curves))
+        )
         splits[1, bone] = carry_splits(curves[bone], guided[bone], splits[0, bone], others[bone])
 
-    areas = vertex_areas(guide.source, source.proxy.faces)
+    areas, images = (
+        vertex_areas(at_rest, source.proxy.faces),
+        guide.forward.interpolate(target.proxy.faces, other_rest),
+    )
     turns = np.array(
         [
-            best_rotation(guide.source, guide.fitted, areas * (sections[0].labels == bone) + 1e-15)
+            best_rotation(at_rest, images, areas * (sections[0].labels == bone) + 1e-15)
             for bone in range(skeleton.bones)
         ]
     )
     turns = np.r_[turns, turns[skeleton.parents[skeleton.bones :]]]
     in_torso = skeleton.limb[sections[0].labels] < 0
-    heading = _heading(
-        best_rotation(guide.fitted, guide.source, areas * (in_torso + 0.1)), source.up, target.up
-    )
+    heading = _heading(best_rotation(images, at_rest, areas * (in_torso + 0.1)), source.up, target.up)
     return (
         Outline(
             skeleton, plan.rest[0], sections[0], splits[0], source.limbs.tips, frames, source.up, np.eye(3)
