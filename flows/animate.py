@@ -28,6 +28,7 @@ from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfaceMap
 from tasks.model.timing import Playback
 from tasks.runtime.futures import when_done
+from tasks.runtime.threads import side_by_side
 from tasks.timewarp.ranges import used_frames
 from tasks.timewarp.settings import TimewarpSettings
 from tasks.timewarp.task import cue_frames, pair_frames
@@ -88,7 +89,9 @@ def animate(
     )
 
     def assemble() -> Morph:
-        vertices = np.stack([frame.vertices for frame in frames.result()])
+        shapes = [frame.vertices for frame in frames.result()]
+        vertices = np.empty((len(shapes), *shapes[0].shape), shapes[0].dtype)
+        side_by_side(np.copyto, vertices, shapes)
         source = sequences[0]
         sequence = MeshSequence(
             vertices,

@@ -4,8 +4,8 @@ import argparse
 import contextlib
 import errno
 import gc
-import logging
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from flows.terminal import list_results, progress, say
 from tasks.model.errors import MeshmorphError, SettingsError
+from tasks.runtime.engine_link import close_engine_link, engine_link
 from tasks.runtime.environment import prepare
-from tasks.runtime.server import close_own_server, start_if_needed
 
 if TYPE_CHECKING:
     from flows.comparison import Shown
@@ -39,7 +39,7 @@ def main(command: Command, arguments: Sequence[str] | None = None, program: str 
     prepare()
     # Imports make millions of objects and hardly any garbage, which the usual threshold hunts for in vain.
     gc.set_threshold(200_000)
-    logging.raiseExceptions = False  # a lost server is said once, not for each log line that missed it
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     finish(lambda: _run(command, sys.argv[1:] if arguments is None else arguments, program))
 
 
@@ -47,10 +47,10 @@ def finish(action: Callable[[], int]) -> NoReturn:
     """Ends the process with the action's status, or with its error in one message."""
     status = status_of(action)
     with contextlib.suppress(KeyboardInterrupt):
-        close_own_server()
-    if "prefect" not in sys.modules:
+        close_engine_link()
+    if "numba" not in sys.modules and "prefect" not in sys.modules:
         sys.exit(status)
-    # Everything is flushed, and taking Prefect's modules apart would take half a second.
+    # Everything is flushed, and taking these libraries apart would take half a second.
     with contextlib.suppress(OSError):
         sys.stdout.flush()
     os._exit(status)
@@ -97,7 +97,7 @@ def _run(command: Command, arguments: Sequence[str], program: str | None) -> int
         print(help_page(command, program))
         return 0
     if command.prefect and not options.cfg:
-        start_if_needed()
+        engine_link()
 
     from flows.compose import as_yaml, compose
 

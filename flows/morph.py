@@ -1,6 +1,6 @@
 """The whole method as one flow: `python -m flows.morph`, or `morph(...)` from Python."""
 
-if __name__ == "__main__":  # before the slow imports, so that the Prefect server can start beside them
+if __name__ == "__main__":  # before the slow imports, so that Prefect can start beside them
     import sys
 
     from flows.cli import run_command

@@ -17,6 +17,7 @@ from tasks.geometry.level import from_level
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.schedule import ScheduleSettings
 from tasks.model.timing import Cues
+from tasks.runtime.threads import side_by_side
 
 PROBED_TOGETHER = 32  # frames
 
@@ -64,9 +65,8 @@ def choreograph(cast: Cast, ground: Ground, cues: Cues, schedule: ScheduleSettin
 
     def probe(posed: Skeletons) -> Floats:
         batches = np.array_split(np.arange(count), count // PROBED_TOGETHER + 1)
-        return np.concatenate(
-            [pose_frames(batch, few, replace(probing, skeletons=posed))[0] for batch in batches]
-        )
+        moved = replace(probing, skeletons=posed)
+        return np.concatenate(side_by_side(lambda batch: pose_frames(batch, few, moved)[0], batches))
 
     stepping = [ground.sides[side].footwork.contacts.any() for side in giving]
     planted = count > 2 and bool(stage.free.any()) and all(stepping)

@@ -9,6 +9,7 @@ from tasks.blend.stage import Stage
 from tasks.model.arrays import Floats, Ints
 from tasks.model.motion import Footwork, Motion
 from tasks.model.timing import Cues, TimeWarp
+from tasks.runtime.threads import side_by_side
 
 NOTICEABLE = 1.2  # times the inputs' sliding, and then some
 
@@ -53,7 +54,9 @@ def _sliding_note(result: Footwork, plan: Choreography) -> tuple[str, ...]:
 
 def _footwork(frames: tuple[Frame, ...], faces: Ints, stage: Stage) -> Footwork:
     used, ground = np.flatnonzero(np.bincount(faces.ravel())), stage.ground
-    depth = ground.sides[0].ground - np.array([(frame.vertices @ stage.up)[used].min() for frame in frames])
+    depth = ground.sides[0].ground - np.array(
+        side_by_side(lambda f: (f.vertices @ stage.up)[used].min(), frames)
+    )
     heights, slips = stage.feet(np.array([frame.vertices[ground.probes] for frame in frames], float))
     contacts = (heights < TOUCHING * stage.height[:, None]) & stage.flowing
     laps = 1 + stage.cyclic, 1  # two hold the contact that spans a loop's seam

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tasks.geometry.kernel import kernel
-from tasks.geometry.mesh import area_normals, lengths, sum_by, unit
+from tasks.geometry.mesh import area_normals
 from tasks.geometry.topology import compact, next_half_edge, twins
 from tasks.geometry.vector import Vector, cross, dot, minus, row
 from tasks.model.arrays import Floats, Ints
+from tasks.runtime.threads import in_ranges
 
 EVENNESS = 0.006  # weight of edge length against the distance from the surface
 SHARE_PER_ROUND = 0.45  # the cheapest collapses are tried together, which needs no heap
@@ -30,20 +31,30 @@ def decimate(points: Floats, faces: Ints, count: int, importance: Floats | None 
     """About `count` vertices. `importance` [n] scales the cost of removing each; infinity keeps it."""
     points, faces = np.array(points - points.mean(axis=0), float), np.array(faces, np.int64)
     importance = np.ones(len(points)) if importance is None else importance
-    normals = area_normals(points, faces)
-    planes = np.c_[unit(normals), -(unit(normals) * points[faces[:, 0]]).sum(axis=1)]
-    first, second = np.triu_indices(4)
-    terms = planes[:, first] * planes[:, second] * np.where(first == second, 1, 2) * lengths(normals)[:, None]
-    quadrics = np.sum([sum_by(corner, terms, len(points)) for corner in faces.T], axis=0)
+    quadrics = _quadrics(points, faces, area_normals(points, faces))
     tails, twin = faces.ravel(), twins(faces)
     leaving, owner = np.full(len(points), -1), np.arange(len(points))
     leaving[tails] = np.arange(len(tails))
     left = int((leaving >= 0).sum())
     choice, cost, stale = np.full(len(points), -1), np.full(len(points), np.inf), leaving >= 0
+    removable = np.isfinite(importance)
     for cosine, roundness in STANDARDS:
         while left > count:
-            _choose(points, tails, twin, leaving, quadrics, cosine, roundness, stale, choice, cost)
-            ready = np.flatnonzero(np.isfinite(cost) & np.isfinite(importance))
+            in_ranges(
+                _choose,
+                len(points),
+                points,
+                tails,
+                twin,
+                leaving,
+                quadrics,
+                cosine,
+                roundness,
+                stale,
+                choice,
+                cost,
+            )
+            ready = np.flatnonzero(np.isfinite(cost) & removable)
             order = ready[
                 np.argsort(cost[ready] * importance[ready])[: int(SHARE_PER_ROUND * len(ready)) + 1]
             ]
@@ -54,12 +65,28 @@ def decimate(points: Floats, faces: Ints, count: int, importance: Floats | None 
                 break
             left -= removed
             # A choice whose goal has new neighbours may no longer meet the link condition.
-            stale |= np.isfinite(cost) & stale[tails[next_half_edge(choice)]]
+            stale[ready] |= np.isfinite(cost[ready]) & stale[tails[next_half_edge(choice[ready])]]
         stale = leaving >= 0
     while (owner != owner[owner]).any():
         owner = owner[owner]
     coarse, kept = compact(faces[twin[::3] >= 0])
     return Coarse(coarse, kept, np.searchsorted(kept, owner).clip(max=len(kept) - 1))
+
+
+@kernel
+def _quadrics(points: Floats, faces: Ints, normals: Floats) -> Floats:
+    """[n, 10] the terms of each vertex's squared distance from the planes round it, weighted by area."""
+    quadrics = np.zeros((len(points), 10))
+    for f in range(len(faces)):
+        x, y, z = normal = row(normals, f)
+        plane, area = (x, y, z, -dot(normal, row(points, faces[f, 0]))), dot(normal, normal) ** 0.5
+        for vertex in faces[f]:
+            term = 0
+            for i in range(4):
+                for j in range(i, 4):
+                    quadrics[vertex, term] += plane[i] * plane[j] * (1 if i == j else 2) / (area + 1e-300)
+                    term += 1
+    return quadrics
 
 
 @kernel
@@ -78,6 +105,8 @@ def _roundness(a: Vector, b: Vector, c: Vector) -> tuple[Vector, float, float]:
 
 @kernel
 def _choose(
+    first: int,
+    last: int,
     points: Floats,
     tails: Ints,
     twin: Ints,
@@ -92,7 +121,7 @@ def _choose(
     """For each stale vertex, the cheapest half-edge along which it may collapse."""
     fan, ring = np.empty(len(points), np.int64), np.empty(len(points), np.int64)
     price, beside = np.empty(len(points)), np.full(len(points), -1)
-    for vertex in range(len(points)):
+    for vertex in range(first, last):
         if not stale[vertex]:
             continue
         stale[vertex], cost[vertex] = False, np.inf

@@ -3,7 +3,10 @@
 import numpy as np
 
 from tasks.geometry.kernel import kernel, plain
+from tasks.geometry.vector import mixed, put, row
 from tasks.model.arrays import Floats, Ints
+from tasks.model.surface import SurfacePoints
+from tasks.runtime.threads import in_ranges
 
 TINY = 1e-30
 
@@ -48,17 +51,45 @@ def face_centres(points: Floats, faces: Ints) -> Floats:
     return (points.take(faces[:, 0], 0) + points.take(faces[:, 1], 0) + points.take(faces[:, 2], 0)) / 3
 
 
+@kernel
+def _sum_by(group: Ints, values: Floats, count: int) -> Floats:
+    total = np.zeros((count, values.shape[1]))
+    for item in range(len(group)):
+        for key in group[item]:
+            for column in range(values.shape[1]):
+                total[key, column] += values[item, column]
+    return total
+
+
 def sum_by(group: Ints, values: Floats, count: int) -> Floats:
-    """Rows of `values` [k, d] added up by `group` [k]: [count, d]."""
-    return np.stack([np.bincount(group, column, count) for column in values.T], axis=1)
+    """Rows of `values` [k, d] added to their `group` [k], or to each of their groups [k, g]: [count, d]."""
+    return _sum_by(
+        plain(group[:, None] if group.ndim == 1 else group, np.int64), plain(values, float), int(count)
+    )
+
+
+@kernel
+def _interpolate(
+    first: int, last: int, values: Floats, faces: Ints, face: Ints, bary: Floats, result: Floats
+) -> None:
+    for i in range(first, last):
+        put(result, i, mixed(values, faces, face[i], row(bary, i)))
+
+
+def interpolated(vectors: Floats, faces: Ints, where: SurfacePoints) -> Floats:
+    """As `where.interpolate`, for vectors [n, 3], and several times as fast."""
+    result = np.empty((len(where), 3))
+    places = plain(where.face, np.int64), plain(where.bary, float)
+    in_ranges(_interpolate, len(where), plain(vectors, float), plain(faces, np.int64), *places, result)
+    return result
 
 
 def vertex_areas(points: Floats, faces: Ints) -> Floats:
-    return np.bincount(faces.ravel(), np.repeat(face_areas(points, faces) / 3, 3), len(points))
+    return sum_by(faces, face_areas(points, faces)[:, None] / 3, len(points))[:, 0]
 
 
 def vertex_normals(points: Floats, faces: Ints) -> Floats:
-    return unit(sum_by(faces.ravel(), np.repeat(area_normals(points, faces), 3, axis=0), len(points)))
+    return unit(sum_by(faces, area_normals(points, faces), len(points)))
 
 
 def signed_volume(points: Floats, faces: Ints) -> float:

@@ -10,11 +10,12 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from tasks.geometry.kernel import kernel, plain
-from tasks.geometry.mesh import area_normals, face_centres, unit
+from tasks.geometry.mesh import area_normals, face_centres, interpolated, unit
 from tasks.geometry.topology import faces_around
 from tasks.geometry.vector import Vector, along, dot, minus, put, row
 from tasks.model.arrays import Floats, Ints
 from tasks.model.surface import SurfacePoints
+from tasks.runtime.threads import in_ranges
 
 FACING_COSINE = 0.3  # normals that agree this well cost nothing
 
@@ -37,7 +38,7 @@ class Surface(NamedTuple):
         return self._replace(points=plain(points, float), normals=unit(area_normals(points, self.faces)))
 
     def at(self, where: SurfacePoints) -> Floats:
-        return where.interpolate(self.faces, self.points)
+        return interpolated(self.points, self.faces, where)
 
     def face_at(self, vertices: Ints) -> Ints:
         """One triangle that touches each vertex."""
@@ -49,7 +50,7 @@ class Surface(NamedTuple):
         """The locally nearest points. A triangle that faces against the normal counts `reach` further."""
         normals = np.zeros_like(queries) if normals is None else normals
         face, bary = np.array(start, np.int64), np.empty((len(start), 3))
-        _walk_all(self, plain(queries, float), plain(normals, float), reach, face, bary)
+        in_ranges(_walk_all, len(face), self, plain(queries, float), plain(normals, float), reach, face, bary)
         return SurfacePoints(face, bary)
 
     def nearest(self, queries: Floats, normals: Floats | None = None, reach: float = 0.0) -> SurfacePoints:
@@ -128,8 +129,15 @@ def walk_to(surface: Surface, face: int, query: Vector, normal: Vector, reach: f
 
 @kernel
 def _walk_all(
-    surface: Surface, queries: Floats, normals: Floats, reach: float, face: Ints, bary: Floats
+    first: int,
+    last: int,
+    surface: Surface,
+    queries: Floats,
+    normals: Floats,
+    reach: float,
+    face: Ints,
+    bary: Floats,
 ) -> None:
-    for i in range(len(face)):
+    for i in range(first, last):
         face[i], found = walk_to(surface, face[i], row(queries, i), row(normals, i), reach)
         put(bary, i, found)

@@ -1,9 +1,12 @@
 """An input at full resolution, beside its proxy."""
 
+from functools import cached_property
+
 import numpy as np
 
 from tasks.geometry.mesh import area_normals, diagonal, face_centres, lengths, vertex_normals
 from tasks.geometry.nearest import Surface
+from tasks.geometry.topology import border
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Mask
 from tasks.model.sequence import MeshSequence
@@ -41,6 +44,11 @@ class Body:
         self.fine = Ground.of(surface, tolerance / 100 * diagonal(self.points[self.vertices]))
         self.coarse = Ground.of(Surface.of(proxy.carrier @ self.points, proxy.faces), COARSE_TOLERANCE)
         self._seats = surface.face_at(proxy.welded[proxy.input_near(np.arange(proxy.carrier.shape[0]))])
+
+    @cached_property
+    def on_rim(self) -> Mask:
+        """The vertices on the borders of the main surface."""
+        return np.bincount(border(self.fine.surface.faces)[0], minlength=len(self.points)) > 0
 
     def lying(self, sheet: Sheet) -> Mask:
         """The triangles of a sheet made from this body that are to lie on the other: its visible surface."""

@@ -16,6 +16,7 @@ from tasks.parameterize.merge import CoarseMap
 from tasks.parameterize.pins import drag, hole_pins, marker_pins, on_bodies, split_at_markers
 from tasks.parameterize.settings import ParameterizeSettings
 from tasks.parameterize.settle import settle
+from tasks.runtime.threads import side_by_side
 
 # Of the vertices that may be added, the share that draping may use, and draping and settling together.
 DRAPING, SETTLING = 0.35, 0.6
@@ -30,9 +31,7 @@ def compatible_mesh(
 ) -> SurfaceMap:
     if ties is not None and ties.same_mesh:
         return _identity(sequences[0], anatomies[0])
-    source, target = (
-        Body(sequences[side], anatomies[side], settings.tolerance, is_target=side == 1) for side in range(2)
-    )
+    source, target = side_by_side(Body, sequences, anatomies, [settings.tolerance] * 2, (False, True))
     count, spare = len(source.points), _spare_vertices(source, target) if settings.refine else 0
     most = count + spare
     sheet, body = drape(coarse, source, target, count + int(DRAPING * spare)), source.proxy.body

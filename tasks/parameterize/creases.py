@@ -44,7 +44,7 @@ def _split_without_folds(sheet: Sheet, ground: Ground, edges: Ints, found: Cross
         where = found.where[chosen]
         grown = sheet.split_at(edges[chosen], found.share[chosen], ground.surface.at(where), where)
         faces = grown.faces[grown.touching(np.arange(count, len(grown.source)))]
-        folded = faces[ground.agreement(grown.on_target, faces) <= LEAST_FACING]
+        folded = faces[ground.fit_of(grown.on_target, faces).facing <= LEAST_FACING]
         if len(folded) == 0:
             break
         chosen = np.delete(chosen, folded.max(axis=1) - count)

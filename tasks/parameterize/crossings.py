@@ -10,6 +10,7 @@ from tasks.geometry.vector import Vector, along, cross, dot, minus, mixed, norma
 from tasks.model.arrays import Floats, Ints
 from tasks.model.surface import SurfacePoints
 from tasks.parameterize.ground import Ground
+from tasks.runtime.threads import in_ranges
 
 INSET = 0.003  # ends are moved this far into their triangles, so that a path starts and ends in just one
 MOST_STEPS = 200
@@ -29,7 +30,18 @@ def worst_crossings(ground: Ground, poses: Floats, where: SurfacePoints, edges: 
     found = Crossings(
         np.zeros(count), np.zeros(count), SurfacePoints(np.zeros(count, np.int64), np.zeros((count, 3)))
     )
-    _follow(*ground[:2], poses, where.face, where.bary, edges, *found[:2], found.where.face, found.where.bary)
+    in_ranges(
+        _follow,
+        count,
+        *ground[:2],
+        poses,
+        where.face,
+        where.bary,
+        edges,
+        *found[:2],
+        found.where.face,
+        found.where.bary,
+    )
     return found
 
 
@@ -84,6 +96,8 @@ def _path(
 
 @kernel
 def _follow(
+    begin: int,
+    stop: int,
     surface: Surface,
     normals: Floats,
     poses: Floats,
@@ -97,7 +111,7 @@ def _follow(
 ) -> None:
     exits, steps = np.empty(MOST_STEPS, np.int64), np.empty((MOST_STEPS, 2))
     faces, inset = surface.faces, (INSET / 3, INSET / 3, INSET / 3)
-    for edge in range(len(edges)):
+    for edge in range(begin, stop):
         first, last = under[edges[edge, 0]], under[edges[edge, 1]]
         if first == last:
             continue

@@ -9,6 +9,7 @@ from tasks.geometry.nearest import Surface
 from tasks.geometry.vector import along, dot, minus, put, row
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.surface import SurfacePoints
+from tasks.runtime.threads import in_ranges
 
 LONGEST = 0.4  # in sqrt(area)
 
@@ -16,18 +17,28 @@ LONGEST = 0.4  # in sqrt(area)
 def halfway(surface: Surface, one: SurfacePoints, other: SurfacePoints) -> tuple[SurfacePoints, Mask]:
     """The middles of shortest paths along edges, and which were found."""
     points, near = np.zeros((len(one), 3)), np.full(len(one), -1)
-    _halfway(surface, one.face, other.face, surface.at(one), surface.at(other), points, near)
+    in_ranges(
+        _halfway, len(near), surface, one.face, other.face, surface.at(one), surface.at(other), points, near
+    )
     found = near >= 0
     return surface.walk(surface.face_at(near[found]), points[found]), found
 
 
 @kernel
 def _halfway(
-    surface: Surface, first: Ints, last: Ints, origins: Floats, goals: Floats, middles: Floats, near: Ints
+    begin: int,
+    stop: int,
+    surface: Surface,
+    first: Ints,
+    last: Ints,
+    origins: Floats,
+    goals: Floats,
+    middles: Floats,
+    near: Ints,
 ) -> None:
     points, faces, _, starts, corners = surface
     seen, before, distance = np.full(len(points), -1), np.full(len(points), -1), np.zeros(len(points))
-    for i in range(len(first)):
+    for i in range(begin, stop):
         queue, goal = [(0.0, 0.0, -1, -1)], row(goals, i)
         while queue:
             bound, length, vertex, parent = heapq.heappop(queue)

@@ -3,7 +3,7 @@
 import numpy as np
 import scipy.sparse as sp
 
-from tasks.geometry.mesh import lengths, unit
+from tasks.geometry.mesh import interpolated, lengths, unit
 from tasks.geometry.nearest import Surface
 from tasks.geometry.topology import compact
 from tasks.model.arrays import Floats, Ints
@@ -34,10 +34,10 @@ def drape(coarse: CoarseMap, source: Body, target: Body, most: int) -> Sheet:
     def images(where: SurfacePoints) -> SurfacePoints:
         start, facing = (
             on_target.face[where.nearest_vertex(faces)],
-            unit(where.interpolate(faces, bent_facing)),
+            unit(interpolated(bent_facing, faces, where)),
         )
         return target.lift(
-            target.coarse.surface.walk(start, where.interpolate(faces, bent), facing, FACING_REACH)
+            target.coarse.surface.walk(start, interpolated(bent, faces, where), facing, FACING_REACH)
         )
 
     proxy, anchors, count = source.coarse.surface, source.proxy.anchors, len(source.points)
@@ -60,7 +60,7 @@ def drape(coarse: CoarseMap, source: Body, target: Body, most: int) -> Sheet:
     if count >= most:
         return sheet
 
-    spacing = _spacing(flat.surface, bent, target.coarse.shortcuts(on_target, faces))
+    spacing = _spacing(flat.surface, bent, target.coarse.fit_of(on_target, faces).shortcut)
     probes = np.arange(0 if source.proxy.wrapped else len(used))
     holders = source.lift(on_source[probes]).nearest_vertex(source.fine.surface.faces)
     for _ in range(MOST_ROUNDS):

@@ -5,16 +5,24 @@ from typing import NamedTuple
 import numpy as np
 
 from tasks.geometry.kernel import kernel
-from tasks.geometry.mesh import lengths, unit, vertex_normals
+from tasks.geometry.mesh import interpolated, lengths, unit, vertex_normals
 from tasks.geometry.nearest import Surface
 from tasks.geometry.vector import Vector, along, area_vector, dot, minus, mixed, normalized, put, row
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.surface import SurfacePoints
+from tasks.runtime.threads import in_ranges
 
 COARSE_TOLERANCE = 0.002
 FACING_REACH = 0.01
 SHARPEST = 1.2  # 1 - cosine between the normals at the ends of an edge
 LOPSIDED = 0.25
+
+
+class Fit(NamedTuple):
+    """How each triangle of a mesh lies on the ground."""
+
+    facing: Floats  # the cosine between their normals
+    shortcut: Floats  # the worst `shortcut` of its edges
 
 
 class Ground(NamedTuple):
@@ -27,15 +35,13 @@ class Ground(NamedTuple):
         return Ground(surface, vertex_normals(surface.points, surface.faces), tolerance)
 
     def facing(self, where: SurfacePoints) -> Floats:
-        return unit(where.interpolate(self.surface.faces, self.normals))
+        return unit(interpolated(self.normals, self.surface.faces, where))
 
-    def agreement(self, where: SurfacePoints, faces: Ints) -> Floats:
-        """For each triangle of a mesh with its vertices here, its cosine with the ground."""
-        return _agreement(self.surface, self.normals, where.face, where.bary, faces)
-
-    def shortcuts(self, where: SurfacePoints, faces: Ints) -> Floats:
-        """For each triangle of a mesh with its vertices here, the worst `shortcut` of its edges."""
-        return _shortcuts(self.surface.at(where), self.facing(where), faces, self.tolerance)
+    def fit_of(self, where: SurfacePoints, faces: Ints) -> Fit:
+        """For a mesh with its vertices here."""
+        fit = Fit(np.empty(len(faces)), np.empty(len(faces)))
+        in_ranges(_fit, len(faces), *self, where.face, where.bary, faces, *fit)
+        return fit
 
     def midpoints(self, where: SurfacePoints, edges: Ints) -> tuple[SurfacePoints, Mask]:
         """The edges' middles on the surface, and which are truly between their ends.
@@ -53,19 +59,6 @@ class Ground(NamedTuple):
 
 
 @kernel
-def _agreement(surface: Surface, normals: Floats, under: Ints, bary: Floats, faces: Ints) -> Floats:
-    cosines, corners = np.empty(len(faces)), np.empty((3, 3))
-    for f in range(len(faces)):
-        facing = (0.0, 0.0, 0.0)
-        for k in range(3):
-            face, mix = under[faces[f, k]], row(bary, faces[f, k])
-            put(corners, k, mixed(surface.points, surface.faces, face, mix))
-            facing = along(facing, 1.0, normalized(mixed(normals, surface.faces, face, mix)))
-        cosines[f] = dot(normalized(area_vector(corners, 0, 1, 2)), normalized(facing))
-    return cosines
-
-
-@kernel
 def shortcut(edge: Vector, one: Vector, other: Vector, tolerance: float) -> float:
     """Above 1 if an edge with these normals at its ends leaves the surface or spans a ridge."""
     sag = (abs(dot(edge, one)) + abs(dot(edge, other))) / 8
@@ -73,11 +66,26 @@ def shortcut(edge: Vector, one: Vector, other: Vector, tolerance: float) -> floa
 
 
 @kernel
-def _shortcuts(points: Floats, facing: Floats, faces: Ints, tolerance: float) -> Floats:
-    worst = np.zeros(len(faces))
-    for f in range(len(faces)):
+def _fit(
+    first: int,
+    last: int,
+    surface: Surface,
+    normals: Floats,
+    tolerance: float,
+    under: Ints,
+    bary: Floats,
+    faces: Ints,
+    cosines: Floats,
+    worst: Floats,
+) -> None:
+    corners, facing = np.empty((3, 3)), np.empty((3, 3))
+    for f in range(first, last):
         for k in range(3):
-            a, b = faces[f, k], faces[f, (k + 1) % 3]
-            edge = minus(row(points, a), row(points, b))
-            worst[f] = max(worst[f], shortcut(edge, row(facing, a), row(facing, b), tolerance))
-    return worst
+            face, mix = under[faces[f, k]], row(bary, faces[f, k])
+            put(corners, k, mixed(surface.points, surface.faces, face, mix))
+            put(facing, k, normalized(mixed(normals, surface.faces, face, mix)))
+        up, worst[f] = (0.0, 0.0, 0.0), 0.0
+        for k in range(3):
+            up, edge = along(up, 1.0, row(facing, k)), minus(row(corners, k), row(corners, k - 1))
+            worst[f] = max(worst[f], shortcut(edge, row(facing, k), row(facing, k - 1), tolerance))
+        cosines[f] = dot(normalized(area_vector(corners, 0, 1, 2)), normalized(up))

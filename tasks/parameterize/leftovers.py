@@ -8,7 +8,7 @@ import numpy as np
 
 from tasks.geometry.mesh import face_areas, face_centres, lengths, sum_by
 from tasks.geometry.nearest import Surface, nearest_rows
-from tasks.geometry.topology import compact, components, half_edges, twins
+from tasks.geometry.topology import compact, components, half_edges
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.surface import SurfacePoints
 from tasks.parameterize.body import Body
@@ -24,7 +24,7 @@ def without_place(sheet: Sheet, source: Body, target: Body) -> Mask:
     """Triangles of the sheet that lie over a hole of the target, or are buried in a source of many pieces."""
     surface, lying = target.fine.surface, source.lying(sheet)
     stray = source.proxy.body[sheet.parent] & ~lying
-    rim = _on_rim(surface)
+    rim = target.on_rim
     if target.proxy.wrapped or not (rim.any() or source.proxy.wrapped):
         return stray
     by_rim = source.proxy.wrapped | rim[sheet.on_target.nearest_vertex(surface.faces)]
@@ -60,7 +60,7 @@ def unreached(points: Floats, faces: Ints, target: Body, room: int) -> Mask:
     measure(target.vertices[:: len(target.vertices) // MOST_PROBES + 1])
     if gaps.max() > FAR:
         measure(target.vertices)
-        slight = (target.thinness > THIN) | _on_rim(target.fine.surface) | target.proxy.wrapped
+        slight = (target.thinness > THIN) | target.on_rim | target.proxy.wrapped
         rows = np.flatnonzero((gaps[target.faces] > FAR / 3).any(axis=1))
         piece = components(len(gaps), *half_edges(target.faces[rows]))
         worst = np.zeros(len(gaps))
@@ -80,10 +80,6 @@ def roots(points: Floats, faces: Ints, among: Floats) -> tuple[Ints, int]:
     piece, root = components(len(used), *half_edges(own)), np.zeros(len(points), np.int64)
     root[used] = nearest_rows(among, _middles(points[used], piece))[piece]
     return root, int(piece.max()) + 1
-
-
-def _on_rim(surface: Surface) -> Mask:
-    return np.bincount(surface.faces.ravel(), twins(surface.faces) == -1, len(surface.points)) > 0
 
 
 def _middles(points: Floats, piece: Ints) -> Floats:

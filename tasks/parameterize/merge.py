@@ -120,10 +120,10 @@ def _smooth_seams(
 
 def _near_folds(ground: Ground, where: SurfacePoints, faces: Ints) -> Mask:
     """Within two edges of a triangle that has turned over. There the guide must let go."""
-    marked = ground.agreement(where, faces) <= 0
+    marked = np.flatnonzero(ground.fit_of(where, faces).facing <= 0)
     for _ in range(2):
         near = np.bincount(faces[marked].ravel(), minlength=len(where)) > 0
-        marked = near[faces].any(axis=1)
+        marked = np.flatnonzero(near[faces].any(axis=1))
     return near
 
 

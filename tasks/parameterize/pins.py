@@ -6,7 +6,7 @@ from scipy.sparse.csgraph import dijkstra
 from tasks.geometry.geodesic import edge_graph
 from tasks.geometry.mesh import lengths
 from tasks.geometry.nearest import Surface
-from tasks.geometry.topology import components, half_edges, twins
+from tasks.geometry.topology import border, components
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.markers import Ties
 from tasks.model.surface import SurfacePoints
@@ -66,12 +66,12 @@ def hole_pins(sheet: Sheet, source: Body, target: Body) -> tuple[Ints, Floats]:
     """The rims of the source's holes, each drawn shut like a zip, unless the target is open there too."""
     vertices, goals = [np.arange(0)], [np.zeros((0, 3))]
     tail, head = (
-        (np.arange(0),) * 2 if source.proxy.wrapped else _border(sheet.faces[source.proxy.body[sheet.parent]])
+        (np.arange(0),) * 2 if source.proxy.wrapped else border(sheet.faces[source.proxy.body[sheet.parent]])
     )
     if len(tail):
         hole, open_there = (
             components(len(sheet.source), tail, head)[tail],
-            target.points[_border(target.fine.surface.faces)[0]],
+            target.points[target.on_rim],
         )
         for rim in np.split(tail[np.argsort(hole)], np.flatnonzero(np.diff(np.sort(hole))) + 1):
             centre = sheet.target[rim].mean(axis=0)
@@ -86,11 +86,6 @@ def hole_pins(sheet: Sheet, source: Body, target: Body) -> tuple[Ints, Floats]:
                 vertices.append(rim)
                 goals.append(sheet.target[rim] - (1 - HOLE_REMNANT) * across)
     return np.concatenate(vertices), np.concatenate(goals)
-
-
-def _border(faces: Ints) -> tuple[Ints, Ints]:
-    (tail, head), open_edge = half_edges(faces), twins(faces) == -1
-    return tail[open_edge], head[open_edge]
 
 
 def drag(sheet: Sheet, faces: Ints, target: Body, vertices: Ints, goals: Floats) -> Sheet:

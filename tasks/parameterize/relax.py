@@ -7,20 +7,22 @@ Garanzha et al. 2021, so that a folded triangle has a finite cost and finds its 
 
 import numpy as np
 
-from tasks.geometry.kernel import kernel
-from tasks.geometry.mesh import face_areas
+from tasks.geometry.kernel import kernel, plain
+from tasks.geometry.mesh import sum_by
 from tasks.geometry.nearest import Surface, walk_to
 from tasks.geometry.topology import faces_around
-from tasks.geometry.vector import Vector, along, cross, dot, minus, normalized, put, row
+from tasks.geometry.vector import Vector, along, area_vector, cross, dot, minus, mixed, normalized, put, row
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.surface import SurfacePoints
 from tasks.parameterize.ground import Ground, shortcut
+from tasks.runtime.threads import in_ranges, side_by_side
 
 AREA_WEIGHT = 0.05
 SOFTNESS = 0.1
 SLIVER_PADDING = 0.01
 SETTLED = 0.01  # a move below this share of an edge wakes no neighbour
 OVERSHOOT = 1.5
+LEAST_SLAB, MOST_SLABS = 1000, 8
 
 
 def relax(
@@ -38,21 +40,64 @@ def relax(
     Each vertex is drawn by `pull` to its anchor, or to where it starts; infinity holds it still.
     Vertices that are not `awake` wait for a neighbour to move.
     """
-    corners = shape.take(faces, 0)
-    squared = ((corners[:, [1, 2, 0]] - corners) ** 2).sum(axis=2)
-    squared += SLIVER_PADDING * squared.sum(axis=1, keepdims=True) + 1e-20
-    total = squared.sum(axis=1, keepdims=True)
-    area = np.sqrt(total[:, 0] ** 2 - 2 * (squared**2).sum(axis=1)) / 4
     points, where = ground.surface.at(where), SurfacePoints(where.face.copy(), where.bary.copy())
-    # The softness follows the local scale, so that a squeezed triangle is not taken for a fold.
-    covered, own = (np.bincount(faces.ravel(), np.repeat(a, 3)) for a in (face_areas(points, faces), area))
-    softness = SOFTNESS * (covered / (own + 1e-300)).clip(1e-6, 1)[faces].mean(axis=1)
-    rest = np.c_[(total - 2 * squared) / (8 * area[:, None]), area, softness]
-    anchors = points.copy() if anchors is None else anchors
     awake = np.ones(len(points), bool) if awake is None else awake.copy()
-    mesh = faces, *faces_around(faces, len(points)), rest
-    _sweep(*ground, *mesh, points, ground.facing(where), where.face, where.bary, pull, anchors, awake, sweeps)
+    rest, areas = np.empty((len(faces), 4)), np.empty((len(faces), 2))
+    in_ranges(_measure, len(faces), plain(shape, float), points, faces, rest, areas)
+    # The softness follows the local scale, so that a squeezed triangle is not taken for a fold.
+    covered, own = sum_by(faces, areas, len(points)).T
+    softness = SOFTNESS * (covered / (own + 1e-300)).clip(1e-6, 1)
+    mesh = faces, *faces_around(faces, len(points)), rest, softness
+    state = (
+        points,
+        ground.facing(where),
+        where.face,
+        where.bary,
+        pull,
+        points.copy() if anchors is None else anchors,
+        awake,
+    )
+    *slabs, seams = _slabs(points, faces, awake)
+    for _ in range(sweeps):
+        side_by_side(lambda vertices: _sweep(vertices, *ground, *mesh, *state), slabs)
+        _sweep(seams, *ground, *mesh, *state)
     return where
+
+
+def _slabs(points: Floats, faces: Ints, awake: Mask) -> list[Ints]:
+    """Sets of vertices that have no neighbour in another, and last the seams between them.
+
+    They depend on the mesh alone, so the result is the same for any number of threads.
+    """
+    sample = points[:: len(points) // 1000 + 1]
+    along = np.ascontiguousarray(points[:, np.ptp(sample, axis=0).argmax()])
+    busy = along[awake]
+    count = min(2 * (len(busy) // (2 * LEAST_SLAB)), MOST_SLABS)
+    if count == 0:
+        return [np.arange(len(points))]
+    slab = np.searchsorted(
+        np.quantile(busy[:: len(busy) // 2000 + 1], np.arange(1, count) / count), along
+    ).astype(np.int8)
+    a, b, c = slab[faces].T
+    slab[faces[(a != b) | (b != c)]] = count
+    return [np.flatnonzero(slab == number) for number in range(count + 1)]
+
+
+@kernel
+def _measure(
+    first: int, last: int, shape: Floats, points: Floats, faces: Ints, rest: Floats, areas: Floats
+) -> None:
+    """Each undistorted triangle's cotangent weights and area; and its area on the ground beside that."""
+    for f in range(first, last):
+        for k in range(3):
+            side = minus(row(shape, faces[f, (k + 1) % 3]), row(shape, faces[f, k]))
+            rest[f, k] = dot(side, side)
+        padding = SLIVER_PADDING * (rest[f, 0] + rest[f, 1] + rest[f, 2]) + 1e-20
+        a, b, c = rest[f, 0] + padding, rest[f, 1] + padding, rest[f, 2] + padding
+        area = ((a + b + c) ** 2 - 2 * (a * a + b * b + c * c)) ** 0.5 / 4
+        put(rest, f, along((0.0, 0.0, 0.0), 1 / (8 * area), (b + c - a, a + c - b, a + b - c)))
+        normal = area_vector(points, faces[f, 0], faces[f, 1], faces[f, 2])
+        rest[f, 3], areas[f, 0], areas[f, 1] = area, dot(normal, normal) ** 0.5 / 2, area
 
 
 @kernel
@@ -101,6 +146,7 @@ def _folded(fan: Floats, size: int, x: Vector) -> float:
 
 @kernel
 def _sweep(
+    vertices: Ints,
     target: Surface,
     normals: Floats,
     tolerance: float,
@@ -108,6 +154,7 @@ def _sweep(
     starts: Ints,
     around: Ints,
     rest: Floats,
+    softness: Floats,
     points: Floats,
     facing: Floats,
     under: Ints,
@@ -115,83 +162,79 @@ def _sweep(
     pull: Floats,
     anchors: Floats,
     awake: Mask,
-    sweeps: int,
 ) -> None:
-    fan = np.empty((len(points) + len(faces), 17))
-    for _ in range(sweeps):
-        for vertex in range(len(points)):
-            size = starts[vertex + 1] - starts[vertex]
-            if not awake[vertex] or size == 0 or pull[vertex] == np.inf:
-                continue
-            awake[vertex] = False
-            x, normal, span = row(points, vertex), normalized(row(facing, vertex)), 0.0
-            for i in range(size):
-                face, k = divmod(around[starts[vertex] + i], 3)
-                one, other = faces[face, (k + 1) % 3], faces[face, (k + 2) % 3]
-                a, b, f = row(points, one), row(points, other), fan[i]
-                up = normalized(
-                    along(along(row(facing, vertex), 1.0, row(facing, one)), 1.0, row(facing, other))
-                )
-                base = minus(b, a)
-                f[0], f[1], f[2] = a
-                f[3], f[4], f[5] = b
-                f[6], f[7], f[8] = along((0.0, 0.0, 0.0), 0.5 / rest[face, 3], cross(up, base))
-                f[9], f[10], f[11] = (
-                    rest[face, k],
-                    rest[face, (k + 2) % 3],
-                    rest[face, (k + 1) % 3] * dot(base, base),
-                )
-                f[12], f[13], f[14] = row(facing, one)
-                arm, f[15], f[16] = minus(a, x), rest[face, 4], rest[face, 3]
-                f[11] += rest[face, 3] * rest[face, 4]  # or collapsing to a point would cost nothing
-                span += dot(arm, arm) / size
-            u = normalized(cross(normal, (1.0, 0.0, 0.0) if abs(normal[0]) < 0.6 else (0.0, 1.0, 0.0)))
-            v, w, slack = cross(normal, u), pull[vertex], minus(x, row(anchors, vertex))
-            energy, gu, gv, huu, huv, hvv = _fan(fan, size, x, u, v)
-            energy += w * dot(slack, slack)
-            gu, gv, huu, hvv = (
-                gu + 2 * w * dot(slack, u),
-                gv + 2 * w * dot(slack, v),
-                huu + 2 * w,
-                hvv + 2 * w,
+    fan = np.empty((16, 17))
+    for vertex in vertices:
+        size = starts[vertex + 1] - starts[vertex]
+        if not awake[vertex] or size == 0 or pull[vertex] == np.inf:
+            continue
+        awake[vertex] = False
+        if size > len(fan):
+            fan = np.empty((size, 17))
+        x, normal, span = row(points, vertex), normalized(row(facing, vertex)), 0.0
+        for i in range(size):
+            face, k = divmod(around[starts[vertex] + i], 3)
+            one, other = faces[face, (k + 1) % 3], faces[face, (k + 2) % 3]
+            a, b, f = row(points, one), row(points, other), fan[i]
+            up = normalized(along(along(row(facing, vertex), 1.0, row(facing, one)), 1.0, row(facing, other)))
+            base = minus(b, a)
+            f[0], f[1], f[2] = a
+            f[3], f[4], f[5] = b
+            f[6], f[7], f[8] = along((0.0, 0.0, 0.0), 0.5 / rest[face, 3], cross(up, base))
+            f[9], f[10], f[11] = (
+                rest[face, k],
+                rest[face, (k + 2) % 3],
+                rest[face, (k + 1) % 3] * dot(base, base),
             )
-            determinant = huu * hvv - huv * huv
-            du, dv = (huv * gv - hvv * gu) / determinant, (huv * gu - huu * gv) / determinant
-            moved = du * du + dv * dv
-            if not moved > 0.1 * SETTLED**2 * span:
-                continue
-            step = min(OVERSHOOT, 0.6 * (span / moved) ** 0.5)
-            allowed = max(1.0, _worst_shortcut(fan, size, x, normal, tolerance))
-            folded, middle = _folded(fan, size, x), x
-            for attempt in range(3 + (size if folded > 0 or allowed > 1 else 0)):
-                trial, start = along(along(x, step * du, u), step * dv, v), under[vertex]
-                if attempt >= 3:
-                    face, k = divmod(around[starts[vertex] + attempt - 3], 3)
-                    one = faces[face, (k + 1) % 3]
-                    if attempt == 3:
-                        middle = (0.0, 0.0, 0.0)
-                        for i in range(size):
-                            middle = along(middle, 1 / size, (fan[i, 0], fan[i, 1], fan[i, 2]))
-                    trial, start = along(middle, 0.3, minus(row(points, one), middle)), under[one]
-                face, mix = walk_to(target, start, trial, normal, 0.0)
-                trial = turned = (0.0, 0.0, 0.0)
-                for k in range(3):
-                    trial = along(trial, mix[k], row(target.points, target.faces[face, k]))
-                    turned = along(turned, mix[k], row(normals, target.faces[face, k]))
-                slack = minus(trial, row(anchors, vertex))
-                turned = normalized(turned)
-                hugging = _worst_shortcut(fan, size, trial, turned, tolerance) <= allowed
-                now = _folded(fan, size, trial)
-                if (hugging or (now < 0.8 * folded and attempt < 3)) and _fan(fan, size, trial, u, v)[
-                    0
-                ] + w * dot(slack, slack) < energy:
-                    under[vertex] = face
-                    put(points, vertex, trial)
-                    put(bary, vertex, mix)
-                    put(facing, vertex, turned)
-                    if dot(minus(trial, x), minus(trial, x)) > SETTLED**2 * span:
-                        for corner in around[starts[vertex] : starts[vertex + 1]]:
-                            for k in range(3):
-                                awake[faces[corner // 3, k]] = True
-                    break
-                step *= 0.4
+            f[12], f[13], f[14] = row(facing, one)
+            arm, f[16] = minus(a, x), rest[face, 3]
+            f[15] = (softness[vertex] + softness[one] + softness[other]) / 3
+            f[11] += f[16] * f[15]  # or collapsing to a point would cost nothing
+            span += dot(arm, arm) / size
+        u = normalized(cross(normal, (1.0, 0.0, 0.0) if abs(normal[0]) < 0.6 else (0.0, 1.0, 0.0)))
+        v, w, slack = cross(normal, u), pull[vertex], minus(x, row(anchors, vertex))
+        energy, gu, gv, huu, huv, hvv = _fan(fan, size, x, u, v)
+        energy += w * dot(slack, slack)
+        gu, gv, huu, hvv = (
+            gu + 2 * w * dot(slack, u),
+            gv + 2 * w * dot(slack, v),
+            huu + 2 * w,
+            hvv + 2 * w,
+        )
+        determinant = huu * hvv - huv * huv
+        du, dv = (huv * gv - hvv * gu) / determinant, (huv * gu - huu * gv) / determinant
+        moved = du * du + dv * dv
+        if not moved > 0.1 * SETTLED**2 * span:
+            continue
+        step = min(OVERSHOOT, 0.6 * (span / moved) ** 0.5)
+        allowed = max(1.0, _worst_shortcut(fan, size, x, normal, tolerance))
+        folded, middle = _folded(fan, size, x), x
+        for attempt in range(3 + (size if folded > 0 or allowed > 1 else 0)):
+            trial, start = along(along(x, step * du, u), step * dv, v), under[vertex]
+            if attempt >= 3:
+                face, k = divmod(around[starts[vertex] + attempt - 3], 3)
+                one = faces[face, (k + 1) % 3]
+                if attempt == 3:
+                    middle = (0.0, 0.0, 0.0)
+                    for i in range(size):
+                        middle = along(middle, 1 / size, (fan[i, 0], fan[i, 1], fan[i, 2]))
+                trial, start = along(middle, 0.3, minus(row(points, one), middle)), under[one]
+            face, mix = walk_to(target, start, trial, normal, 0.0)
+            trial = mixed(target.points, target.faces, face, mix)
+            slack = minus(trial, row(anchors, vertex))
+            turned = normalized(mixed(normals, target.faces, face, mix))
+            hugging = _worst_shortcut(fan, size, trial, turned, tolerance) <= allowed
+            now = _folded(fan, size, trial)
+            if (hugging or (now < 0.8 * folded and attempt < 3)) and _fan(fan, size, trial, u, v)[
+                0
+            ] + w * dot(slack, slack) < energy:
+                under[vertex] = face
+                put(points, vertex, trial)
+                put(bary, vertex, mix)
+                put(facing, vertex, turned)
+                if dot(minus(trial, x), minus(trial, x)) > SETTLED**2 * span:
+                    for corner in around[starts[vertex] : starts[vertex + 1]]:
+                        for k in range(3):
+                            awake[faces[corner // 3, k]] = True
+                break
+            step *= 0.4

@@ -8,6 +8,7 @@ from tasks.parameterize.body import Body
 from tasks.parameterize.detours import halfway
 from tasks.parameterize.relax import relax
 from tasks.parameterize.sheet import Sheet
+from tasks.runtime.threads import in_ranges
 
 ROUNDS = 6
 FIRST_SWEEPS, SWEEPS = 2, 8  # after the first round, only the surroundings of faults are awake
@@ -33,7 +34,7 @@ def settle(sheet: Sheet, source: Body, target: Body, held: Ints, most: int) -> S
         room = (most - len(sheet.source)) // min(rounds_left, 2)
         rows, errors = sheet.touching(stirred), np.zeros(len(sheet.faces))
         rows = rows[lying[rows]]
-        errors[rows] = _errors(sheet, sheet.faces[rows], target)
+        in_ranges(_judge, len(rows), sheet, rows, target, errors)
         splits = sheet.choose_splits(errors, sheet.target, room, SHORTEST * ground.tolerance)
         placed, found = ground.midpoints(sheet.on_target, splits.ends)
         # An edge across a crease would leave a web, and one through an ear would lose its rim.
@@ -50,8 +51,9 @@ def settle(sheet: Sheet, source: Body, target: Body, held: Ints, most: int) -> S
     return sheet
 
 
-def _errors(sheet: Sheet, faces: Ints, target: Body) -> Floats:
+def _judge(first: int, last: int, sheet: Sheet, rows: Ints, target: Body, errors: Floats) -> None:
     """Above 1 for triangles that cut a corner of the target or face against it."""
+    faces = sheet.faces[rows[first:last]]
     surface, centres = target.fine.surface, face_centres(sheet.target, faces)
     below = surface.walk(sheet.on_target.face[faces[:, 0]], centres)
     allowed = target.fine.tolerance * (
@@ -59,6 +61,7 @@ def _errors(sheet: Sheet, faces: Ints, target: Body) -> Floats:
     )
     askew = (unit(area_normals(sheet.target, faces)) * surface.normals[below.face]).sum(axis=1) < LEAST_FACING
     misses = np.maximum(
-        lengths(surface.at(below) - centres) / allowed, target.fine.shortcuts(sheet.on_target, faces) / 2
+        lengths(surface.at(below) - centres) / allowed,
+        target.fine.fit_of(sheet.on_target, faces).shortcut / 2,
     )
-    return np.maximum(misses, 1.5 * askew)
+    errors[rows[first:last]] = np.maximum(misses, 1.5 * askew)

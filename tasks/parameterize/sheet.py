@@ -7,7 +7,7 @@ import scipy.sparse as sp
 
 from tasks.geometry.mesh import lengths
 from tasks.geometry.subdivide import number_new_vertices, split_faces
-from tasks.geometry.topology import unique_edges, weighted_rows
+from tasks.geometry.topology import find_edges, unique_edges, weighted_rows
 from tasks.model.arrays import Floats, Ints
 from tasks.model.surface import SurfacePoints
 from tasks.parameterize.flips import flip_edges
@@ -80,9 +80,7 @@ class Sheet(NamedTuple):
             return self
         rows = self.touching(ends[:, 0])
         edges, edge_of = unique_edges(self.faces[rows])
-        splits = Splits(
-            rows, edges, edge_of, np.searchsorted(edges @ [1 << 32, 1], np.sort(ends) @ [1 << 32, 1])
-        )
+        splits = Splits(rows, edges, edge_of, find_edges(edges, ends))
         grown = self._with_vertices(ends, np.c_[1 - shares, shares], target, on_target)
         return grown._with_faces(rows, *grown._cut(splits, len(self.source)))
 
@@ -103,7 +101,13 @@ class Sheet(NamedTuple):
         return faces, self.parent[splits.rows[within]]
 
     def _with_faces(self, rows: Ints, faces: Ints, parent: Ints) -> "Sheet":
+        """With these triangles in place of the `rows`."""
+        all_faces, all_parents = (
+            np.r_[self.faces, faces[len(rows) :]],
+            np.r_[self.parent, parent[len(rows) :]],
+        )
+        all_faces[rows], all_parents[rows] = faces[: len(rows)], parent[: len(rows)]
         return self._replace(
-            faces=np.r_[np.delete(self.faces, rows, axis=0), faces],
-            parent=np.r_[np.delete(self.parent, rows), parent],
+            faces=all_faces,
+            parent=all_parents,
         )

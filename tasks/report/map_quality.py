@@ -6,6 +6,7 @@ from tasks.geometry.mesh import area_normals, diagonal, face_areas, face_centres
 from tasks.geometry.nearest import Surface, nearest_rows
 from tasks.model.arrays import Floats, Ints
 from tasks.model.surface import SurfaceMap, SurfacePoints
+from tasks.runtime.threads import side_by_side
 
 SAMPLES = 6000
 NO_AREA = 1e-12  # of the whole surface
@@ -91,7 +92,7 @@ def map_figures(
     facing = np.einsum("mk,mk->m", area_normals(on_target.points, sample), real[1].normals[under])
     flipped = np.where(inward[under], -facing, facing) <= 0
     stretch = np.percentile(anisotropy(on_source.points, on_target.points, sample), [50, 95])
-    source_gap, target_gap = map(_gaps, (on_source, on_target), shares, real, placed)
+    source_gap, target_gap = side_by_side(_gaps, (on_source, on_target), shares, real, placed)
     figures = {
         "source_gap_p99": source_gap[0],
         "target_gap_p99": target_gap[0],

@@ -15,6 +15,7 @@ from tasks.rig.frames import first_of_least
 from tasks.rig.limb_warp import Body, warp
 from tasks.rig.side import Side
 from tasks.rig.stations import STATIONS, Stations, directions, landmarks, torso_rotation
+from tasks.runtime.threads import side_by_side
 
 COARSE_STIFFNESS = np.geomspace(0.05, 0.002, 5)
 STRAIN_WEIGHT = 0.3
@@ -33,9 +34,8 @@ class Candidate(NamedTuple):
 def rank_pairings(source: Side, target: Side, votes: Floats | None, fitted: int) -> list[Candidate]:
     """The `fitted` most promising pairings, best first."""
     shortlist = islice(promising_pairings(source, target, votes).items(), fitted)
-    return sorted(
-        (_fit(source, target, np.array(pairs), cost) for pairs, cost in shortlist), key=lambda c: c.cost
-    )
+    candidates = side_by_side(lambda found: _fit(source, target, np.array(found[0]), found[1]), shortlist)
+    return sorted(candidates, key=lambda candidate: candidate.cost)
 
 
 def closest_poses(source: Side, target: Side, one: Stations, other: Stations) -> tuple[int, int, float]:

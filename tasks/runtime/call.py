@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tasks.runtime.digest import Digests, text_digest
+from tasks.runtime.orchestration import TaskKind
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,12 @@ class Definition:
     @property
     def name(self) -> str:
         return f"{self.function.__module__}:{self.function.__name__}"
+
+    @property
+    def kind(self) -> TaskKind:
+        return TaskKind(
+            f"{self.step}.{self.function.__name__}", self.name, self.function.__doc__, self.code[:12]
+        )
 
     @property
     def portable(self) -> bool:

@@ -10,6 +10,7 @@ from prefect.context import FlowRunContext, SettingsContext, get_settings_contex
 from prefect.settings import get_current_settings
 
 from tasks.model.errors import InputError, MeshmorphError
+from tasks.runtime.orchestration import Ending
 from tasks.runtime.server import LOOPBACK, OwnServer, close_own_server, own_server, running_ui
 from tasks.runtime.tally import current_watcher
 
@@ -41,8 +42,8 @@ class Connection:
 
 
 @contextlib.contextmanager
-def connect(wiring: Future) -> Iterator[Connection]:
-    """Bad input that the `wiring` finds while our own server starts is raised at once, without a record."""
+def connect(ending: "Future[Ending]") -> Iterator[Connection]:
+    """If the run ends on bad input while our own server starts, that is raised at once, without a record."""
     if (url := configured_url()) or FlowRunContext.get():
         close_own_server()
         connection = Connection(url)
@@ -50,8 +51,9 @@ def connect(wiring: Future) -> Iterator[Connection]:
         connection = to_loopback(url)
     else:
         server = own_server()
-        wait([wiring, server.api_url], return_when=FIRST_COMPLETED)
-        if not server.api_url.done() and isinstance(refusal := wiring.exception(), InputError):
+        awaited: list[Future] = [ending, server.api_url]
+        wait(awaited, return_when=FIRST_COMPLETED)
+        if not server.api_url.done() and isinstance(refusal := ending.result().error, InputError):
             raise refusal
         connection = to_loopback(server.api_url.result(), server)
     with connection.in_use():

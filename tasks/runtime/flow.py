@@ -2,16 +2,16 @@
 
 import dataclasses
 import json
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
+from collections.abc import Callable, Iterable
 from enum import Enum
 from typing import Any, TypeVar
 
-from tasks.runtime.artifacts import Artifact, Table
-from tasks.runtime.environment import kernel_folder, quieten_prefect
-from tasks.runtime.outcome import Outcome
-from tasks.runtime.run import Orchestrator, Run
-from tasks.runtime.server import start_if_needed
+from tasks.runtime.artifacts import Artifact
+from tasks.runtime.engine_link import engine_link
+from tasks.runtime.environment import kernel_folder
+from tasks.runtime.orchestration import Ending, Opening, Orchestrator
+from tasks.runtime.outcome import Outcome, observe
+from tasks.runtime.run import Run
 from tasks.runtime.store import Store
 from tasks.runtime.tally import current_watcher
 from tasks.runtime.workers import open_workers
@@ -31,61 +31,37 @@ def run_flow(
     `settings` is a dataclass with the fields `runner` and `cache`. The flow run carries it as an artifact,
     beside the `artifacts` of the result.
     """
-    start_if_needed()
-    quieten_prefect()
+    link = engine_link()
     if not any(kernel_folder().glob("*/*.nbi")):
         current_watcher().note(
             "The first run compiles its loops and sets up Prefect. Later ones are much quicker."
         )
-    plain = json.loads(json.dumps(dataclasses.asdict(settings), default=_as_text))
-    store = Store(settings.cache.folder())
-    with open_workers(settings.runner, store) as workers:
-        run = Run(settings.runner, store, workers)
+    opening = Opening(name, run_name, json.loads(json.dumps(dataclasses.asdict(settings), default=_as_text)))
+    store, outcome = Store(settings.cache.folder()), Outcome()
+
+    def body(orchestrator: Orchestrator) -> Ending:
+        nonlocal outcome
+        run = Run(settings.runner, store, workers, orchestrator)
         try:
-            done = run.start(lambda: wiring(settings))
-            outcome = _orchestrate(name, run_name, plain, run, done, artifacts)
+            outcome = observe(run.start(lambda: wiring(settings)).result)
         finally:
             run.stop()
             store.prune(settings.cache.max_gb * 1e9)
+        return Ending(
+            outcome.error, tuple(run.tally.told), () if outcome.error else tuple(artifacts(outcome.value))
+        )
+
+    with open_workers(settings.runner, store) as workers:
+        if link:
+            link.run_as_flow(opening, body)
+        else:
+            from tasks.runtime.flow_run import run_as_flow
+
+            run_as_flow(opening, body)
     if outcome.error:
         raise outcome.error
     return outcome.value
 
 
-def _orchestrate(
-    name: str,
-    run_name: str | None,
-    settings: dict[str, Any],
-    run: Run,
-    done: "Future[R]",
-    artifacts: Callable[[R], Iterable[Artifact]],
-) -> Outcome:
-    # Only now, when the first tasks are under way, is Prefect imported.
-    from tasks.runtime.connection import connect
-    from tasks.runtime.flow_run import log, publish, run_as_flow
-
-    def body(task_runs: Orchestrator) -> R:
-        publish([Table("settings", list(_rows(settings)))], connection)
-        try:
-            with run.orchestrated_by(task_runs):
-                result = done.result()
-        finally:
-            connection.check()
-        log(run.tally.told)
-        publish(artifacts(result), connection)
-        return result
-
-    with connect(done) as connection:
-        return run_as_flow(name, run_name, settings, body, connection)
-
-
 def _as_text(value: Any) -> str:
     return value.name if isinstance(value, Enum) else str(value)
-
-
-def _rows(settings: dict[str, Any], prefix: str = "") -> Iterator[dict[str, str]]:
-    for name, value in settings.items():
-        if isinstance(value, dict):
-            yield from _rows(value, f"{prefix}{name}.")
-        else:
-            yield {"setting": prefix + name, "value": value if isinstance(value, str) else json.dumps(value)}

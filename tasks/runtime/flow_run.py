@@ -1,8 +1,9 @@
 """The Prefect flow run around a run's tasks, with its log and its artifacts."""
 
 import base64
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+import json
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import httpx
@@ -15,8 +16,8 @@ from prefect.states import Completed, State
 
 from tasks.model.errors import MeshmorphError
 from tasks.runtime.artifacts import Artifact, Table
-from tasks.runtime.connection import Connection, cause_of
-from tasks.runtime.outcome import Outcome, observe
+from tasks.runtime.connection import Connection, cause_of, connect
+from tasks.runtime.orchestration import Body, Ending, Opening
 from tasks.runtime.tally import current_watcher
 from tasks.runtime.task_runs import TaskRuns, failure
 
@@ -29,14 +30,27 @@ class _PlainFlow(Flow):
         return parameters
 
 
-def run_as_flow(
-    name: str,
-    run_name: str | None,
-    settings: dict[str, Any],
-    body: Callable[[TaskRuns], Any],
-    connection: Connection,
-) -> Outcome:
+def run_as_flow(opening: Opening, body: Body, ending: "Future[Ending] | None" = None) -> None:
+    """`ending` is that of a run which is already under way. An error of the body is recorded, not raised."""
+
+    def recorded(task_runs: TaskRuns) -> Ending:
+        _publish([Table("settings", list(_rows(opening.settings)))], connection)
+        try:
+            end = body(task_runs)
+        finally:
+            connection.check()
+        for line in end.log:
+            get_run_logger().info("%s", line)
+        _publish(end.artifacts, connection)
+        return end
+
+    with connect(ending or Future()) as connection:
+        _run(opening, recorded, connection)
+
+
+def _run(opening: Opening, body: Callable[[TaskRuns], Ending], connection: Connection) -> None:
     """A subflow, inside someone else's flow. A deployment's run of the same name is used as it is."""
+    name, run_name = opening.flow, opening.run_name
     current = FlowRunContext.get()
     if (
         current
@@ -45,19 +59,20 @@ def run_as_flow(
         and current.flow
         and current.flow.name == name
     ):
-        return observe(lambda: body(TaskRuns()))
-    outcomes: list[Outcome] = []
+        body(TaskRuns())
+        return
+    endings: list[Ending] = []
 
     def flow_function(settings: dict[str, Any]) -> State:
         task_runs = TaskRuns()
         if connection.own:
             connection.own.tell(task_runs.flow_run)
         try:
-            outcomes.append(outcome := observe(lambda: body(task_runs)))
+            endings.append(ending := body(task_runs))
         finally:
             if connection.own:
                 connection.own.tell(task_runs.flow_run, len(task_runs.finished))
-        return failure(outcome.error) if outcome.error else Completed()
+        return failure(ending.error) if ending.error else Completed()
 
     flow = _PlainFlow(
         flow_function,
@@ -68,17 +83,16 @@ def run_as_flow(
         retries=0,
     )
     try:
-        state = flow(settings, return_state=True)
+        state = flow(opening.settings, return_state=True)
     except httpx.HTTPError as error:
-        if not outcomes:
+        if not endings:
             raise MeshmorphError(f"The Prefect server refused the run: {cause_of(error)}") from error
         _not_taken("the run's end", error, connection)
     finally:
         if not connection.lost:
             _flush()
-    if not outcomes:
+    if not endings:
         raise MeshmorphError(f"Prefect did not start the run: {state}")
-    return outcomes[0]
 
 
 def _flush() -> None:
@@ -88,12 +102,15 @@ def _flush() -> None:
             threads.submit(queue.drain_all, timeout=_FLUSH_SECONDS)
 
 
-def log(lines: Iterable[str]) -> None:
-    for line in lines:
-        get_run_logger().info("%s", line)
+def _rows(settings: dict[str, Any], prefix: str = "") -> Iterator[dict[str, str]]:
+    for name, value in settings.items():
+        if isinstance(value, dict):
+            yield from _rows(value, f"{prefix}{name}.")
+        else:
+            yield {"setting": prefix + name, "value": value if isinstance(value, str) else json.dumps(value)}
 
 
-def publish(artifacts: Iterable[Artifact], connection: Connection) -> None:
+def _publish(artifacts: Iterable[Artifact], connection: Connection) -> None:
     for artifact in artifacts:
         try:
             if isinstance(artifact, Table):

@@ -15,7 +15,7 @@ class Outcome:
     value: Any = None
     error: Exception | None = None
     cached: bool = False
-    early: bool = False  # reached before Prefect was ready
+    early: bool = False  # reached before Prefect got to its task run
     seconds: float = 0.0
     messages: tuple[Message, ...] = ()
 

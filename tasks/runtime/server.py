@@ -5,8 +5,6 @@ import contextlib
 import os
 import re
 import socket
-import subprocess
-import sys
 import threading
 import tomllib
 from collections.abc import Iterator
@@ -16,34 +14,22 @@ from urllib.parse import urlsplit
 from uuid import UUID
 
 from tasks.model.errors import MeshmorphError
+from tasks.runtime.children import end_child, start_child
 from tasks.runtime.environment import home_folder, prefect_home
 from tasks.runtime.files import has_ended, write_text
 from tasks.runtime.futures import settle
 
 LOOPBACK = "127.0.0.1"
-_CLOSING_SECONDS = 90
 
 
 class OwnServer:
-    """A child process that serves until its stdin closes, so it ends with us however we end."""
-
     def __init__(self, ui_port: int | None = None) -> None:
         self._log = home_folder() / "server.log"
-        root = str(Path(__file__).resolve().parents[2])
-        path = os.pathsep.join(filter(None, [root, os.environ.get("PYTHONPATH")]))
-        command = [sys.executable, "-P", "-m", "tasks.runtime.server_process"]
         try:
             self._log.parent.mkdir(parents=True, exist_ok=True)
             with self._log.open("w") as log:
-                self._process = subprocess.Popen(
-                    command if ui_port is None else [*command, str(ui_port)],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=log,
-                    bufsize=0,
-                    env={**os.environ, "PYTHONPATH": path},
-                    start_new_session=True,  # Ctrl-C must not stop it before it has recorded the run
-                )
+                port = () if ui_port is None else (str(ui_port),)
+                self._process = start_child("tasks.runtime.server_process", *port, stderr=log)
         except OSError as error:
             raise MeshmorphError(
                 f"Cannot write to Prefect's home, {prefect_home()}: {error.strerror}. Set PREFECT_HOME."
@@ -71,15 +57,10 @@ class OwnServer:
         assert self._process.stdin
         with contextlib.suppress(OSError, ValueError):
             self._process.stdin.write(f"{flow_run} {'' if task_runs is None else task_runs}\n".encode())
+            self._process.stdin.flush()
 
     def close(self) -> None:
-        assert self._process.stdin and self._process.stdout
-        self._process.stdin.close()
-        try:
-            self._process.wait(_CLOSING_SECONDS)
-        except subprocess.TimeoutExpired:
-            self._process.kill()
-        self._process.stdout.close()
+        end_child(self._process)
         atexit.unregister(self.close)
 
 
@@ -103,7 +84,7 @@ def close_own_server() -> None:
 
 def start_if_needed() -> None:
     """A guess, as only Prefect knows all the places where a server may be configured."""
-    if "prefect" not in sys.modules and not (_configured_url() or running_ui()):
+    if not (_configured_url() or running_ui()):
         own_server()
 
 

@@ -43,6 +43,7 @@ def main() -> None:
     parent = Parent()
     parent.start()
     listener = socket.create_server((LOOPBACK, int(sys.argv[1]) if ui else 0))
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms for an ACK
     prepare()
     _configure(listener.getsockname()[1], ui)
     gc.disable()  # imports make no garbage, and looking for it is a fifth of their time

@@ -15,9 +15,8 @@ from prefect.states import Completed, Failed, Pending
 from prefect.task_engine import run_task_sync
 
 from tasks.model.errors import MeshmorphError
-from tasks.runtime.call import Definition
+from tasks.runtime.orchestration import TaskKind, Ticket
 from tasks.runtime.outcome import Outcome, observe
-from tasks.runtime.run import Ticket
 
 
 class TaskRuns:
@@ -41,7 +40,7 @@ class TaskRuns:
             outcomes.append(tried if tried.error else tried.value)
             return outcomes[0]
 
-        task = _prefect_task(ticket.definition)
+        task = _prefect_task(ticket.kind)
         state: Any = Pending(state_details=StateDetails(task_run_id=ticket.id, flow_run_id=self.flow_run))
         task_run = TaskRun(
             id=ticket.id,
@@ -61,17 +60,17 @@ class TaskRuns:
 
 
 @functools.cache
-def _prefect_task(definition: Definition) -> Task:
+def _prefect_task(kind: TaskKind) -> Task:
     task = Task(
         _report,
-        name=f"{definition.step}.{definition.function.__name__}",
-        description=definition.function.__doc__,
-        version=definition.code[:12],
+        name=kind.name,
+        description=kind.description,
+        version=kind.version,
         cache_policy=NO_CACHE,  # Prefect's own keys miss edits to helpers, and its results are pickles
         persist_result=False,
         retries=0,
     )
-    task.task_key = definition.name
+    task.task_key = kind.key
     return task
 
 
@@ -84,7 +83,7 @@ def _report(attempt: Callable[[], Outcome]) -> State:
         context.task_run.total_run_time += datetime.timedelta(seconds=outcome.seconds)
     if outcome.error:
         return failure(outcome.error)
-    took = f"{outcome.seconds * 1000:.0f} ms{', while Prefect was starting' if outcome.early else ''}"
+    took = f"{outcome.seconds * 1000:.0f} ms{', before this task run began' if outcome.early else ''}"
     if outcome.cached:
         return Completed(name="Cached", message=f"Read from the cache in {took}")
     return Completed(message=f"Computed in {took}")

@@ -8,7 +8,7 @@ import scipy
 from tasks.geometry.curves import arc_positions
 from tasks.geometry.mesh import lengths
 from tasks.geometry.subdivide import split_faces
-from tasks.geometry.topology import compact, half_edges
+from tasks.geometry.topology import compact, find_edges, half_edges
 from tasks.model.arrays import Floats, Ints
 from tasks.model.plan import Guide
 from tasks.model.proxy import Proxy
@@ -74,14 +74,8 @@ def cut_segments(
 
 def _split_at(faces: Ints, edges: Ints, points: Floats) -> tuple[Ints, Ints]:
     """The faces split at the last points, which lie one on each of these edges."""
-    tail, head = half_edges(faces)
-    keys, wanted = (
-        edges.min(axis=1) << 32 | edges.max(axis=1),
-        np.minimum(tail, head) << 32 | np.maximum(tail, head),
-    )
-    order = np.argsort(keys)
-    found = order[np.searchsorted(keys[order], wanted).clip(max=len(keys) - 1)]
-    middle = np.where(keys[found] == wanted, len(points) - len(edges) + found, -1)
+    found = find_edges(edges, np.stack(half_edges(faces), axis=1))
+    middle = np.where(found >= 0, len(points) - len(edges) + found, -1)
     return split_faces(faces, middle.reshape(-1, 3), points)
 
 

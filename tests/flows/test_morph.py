@@ -34,7 +34,7 @@ def arrays(folder):
 def start_without_prefect(*words):
     settings = compose(COMMAND, [*SMALL, *words])
     store = Store(settings.cache.folder())
-    flow = Run(settings.runner, store, Workers(store, settings.runner.worker_count()))
+    flow = Run(settings.runner, store, Workers(store, settings.runner.worker_count()), lambda _, work: work())
     return flow.start(lambda: wire(settings, Path("out"), input_files(settings.dataset)))
 
 

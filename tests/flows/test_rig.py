@@ -36,7 +36,7 @@ def test_a_rig_is_written_edited_drawn_again_and_morphed_with(tmp_path, server):
 
 
 def test_a_users_files_are_not_overwritten(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(command, "start_if_needed", lambda: None)
+    monkeypatch.setattr(command, "engine_link", lambda: None)
     for name in ("rig.yaml", "rig.png"):
         file = tmp_path / name.replace(".", "_") / name
         file.parent.mkdir()

@@ -8,6 +8,7 @@ import sqlite3
 
 import numpy as np
 import psutil
+import pytest
 
 from tests.runtime.harness import TOY, alive, eventually, finish, run, start, steps
 from tests.runtime.toy.task import HELD_FRAME
@@ -61,6 +62,15 @@ def test_sigkill(tmp_path, server, gate, true_poses):
     assert_resumes(tmp_path, server, gate, true_poses)
 
 
+@pytest.mark.parametrize(("cause", "status"), [(signal.SIGTERM, 130), (signal.SIGKILL, -signal.SIGKILL)])
+def test_a_killed_run_is_marked_as_crashed_on_any_server(tmp_path, server, gate, cause, status):
+    process = start(TOY, gate.setting, cwd=tmp_path, home=server.home, url=server.url)
+    eventually(lambda: flow_state(server.home, tmp_path) == [("RUNNING",)])
+    process.send_signal(cause)
+    assert "Traceback" not in finish(process, status)[1]
+    eventually(lambda: flow_state(server.home, tmp_path) == [("CRASHED",)])
+
+
 def test_a_full_disk(tmp_path, server, true_poses):
     def failure_with_room_for(size):
         def limit():
@@ -95,10 +105,13 @@ def test_two_first_runs_at_once_share_a_cache_and_lose_no_task_run(tmp_path, gat
     assert recorded(home, query) == [(102,), (102,)]
 
 
-def test_a_server_that_stops_in_mid_run_costs_only_the_record(tmp_path, server, gate, true_poses):
-    process, (own_server,) = held_run(tmp_path, server, gate)
-    own_server.kill()
+@pytest.mark.parametrize(("victim", "name"), [(1, "The Prefect server"), (0, "Prefect's process")])
+def test_a_child_that_stops_in_mid_run_costs_only_the_record(
+    tmp_path, server, gate, true_poses, victim, name
+):
+    process, children = held_run(tmp_path, server, gate)
+    children[victim].kill()
     gate.open()
     _, errors = finish(process)
-    assert errors.count("Note: The Prefect server has stopped") == 1 and "Traceback" not in errors
+    assert errors.count(f"Note: {name} has stopped") == 1 and "Traceback" not in errors
     assert np.array_equal(np.load(tmp_path / "out" / "poses.npy"), true_poses)

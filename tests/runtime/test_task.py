@@ -1,4 +1,4 @@
-"""Keys, batches and scheduling. These need no Prefect: a run starts its tasks before Prefect is there."""
+"""Keys, batches and scheduling. These need no Prefect."""
 
 import importlib.util
 import threading
@@ -18,9 +18,9 @@ from tests.runtime.toy.flow import ToySettings, wiring
 from tests.runtime.toy.task import model, pose
 
 
-def new_run(folder, **runner):
+def new_run(folder, orchestrator=lambda ticket, work: work(), **runner):
     runner, store = RunnerSettings(**runner), Store(folder / "cache")
-    return Run(runner, store, Workers(store, runner.worker_count()))
+    return Run(runner, store, Workers(store, runner.worker_count()), orchestrator)
 
 
 def computed(folder, wire, **runner):
@@ -126,16 +126,17 @@ def test_a_task_waiting_for_its_input_holds_no_thread(tmp_path):
     assert {*followed, second} == {0, 1}
 
 
-def test_tasks_that_ran_early_reach_the_orchestrator_with_their_names_and_inputs(tmp_path):
+def test_tasks_reach_the_orchestrator_with_their_names_and_inputs(tmp_path):
     def wire():
         body = model.named("left foreleg_2").submit(3).result()
         poses = pose.named("frame").map(range(3), body, 1.0, None)
         task(cache=False, step="end")(lambda body, poses: None).named("").submit(body, poses)
 
-    run, tickets = new_run(tmp_path, frames_per_task=2), {}
+    tickets = {}
+    run = new_run(
+        tmp_path, lambda ticket, work: tickets.setdefault(ticket.name, ticket) and work(), frames_per_task=2
+    )
     run.start(wire).result()
-    with run.orchestrated_by(lambda ticket, work: tickets.setdefault(ticket.name, ticket) and work()):
-        pass
     assert sorted(tickets) == ["end", "model-left-foreleg-2", "pose-frame-0-to-1", "pose-frame-2"]
     assert tickets["pose-frame-2"].inputs == {"body": {tickets["model-left-foreleg-2"].id}}
     assert list(tickets["end"].inputs) == ["poses"]  # the edge from the body goes without saying
