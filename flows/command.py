@@ -48,7 +48,7 @@ def finish(action: Callable[[], int]) -> NoReturn:
     status = status_of(action)
     with contextlib.suppress(KeyboardInterrupt):
         close_engine_link()
-    if "numba" not in sys.modules and "prefect" not in sys.modules:
+    if "numpy" not in sys.modules and "prefect" not in sys.modules:
         sys.exit(status)
     # Everything is flushed, and taking these libraries apart would take half a second.
     with contextlib.suppress(OSError):

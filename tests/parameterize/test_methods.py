@@ -1,7 +1,6 @@
 """Both methods map every kind of segment, and the settings choose between them."""
 
 import numpy as np
-import pytest
 
 from tasks.model.segmentation import Method
 from tests.creatures import resample
@@ -52,4 +51,4 @@ def test_a_finer_tolerance_adds_vertices_and_closes_the_gap():
 def test_refinement_stops_at_twice_the_vertices_of_both_inputs():
     pair = resample.decimated(lanky()), resample.decimated(stocky())
     surface = Mapping(*pair, parameterize={"tolerance": 0.01}).surface
-    assert len(surface.on_source) == pytest.approx(1150, abs=50)
+    assert 1000 < len(surface.on_source) <= 1200

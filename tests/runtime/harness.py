@@ -76,7 +76,7 @@ def start(module, *arguments, cwd, home, url=None, **options):
 def finish(process, status=0):
     """Its stdout and stderr."""
     try:
-        output = process.communicate(timeout=600)
+        output = process.communicate(timeout=300)
     finally:
         process.kill()
     assert process.returncode == status, output[1]

@@ -39,7 +39,8 @@ def assert_resumes(tmp_path, server, gate, true_poses):
     assert not (tmp_path / "out").exists()
     gate.open()
     run(TOY, gate.setting, cwd=tmp_path, server=server)
-    assert HELD_FRAME <= steps(tmp_path / "out")["pose"]["cached"] < len(true_poses)
+    # Two frames are under way at once, so the one before may have been sent second.
+    assert HELD_FRAME - 1 <= steps(tmp_path / "out")["pose"]["cached"] < len(true_poses)
     assert np.array_equal(np.load(tmp_path / "out" / "poses.npy"), true_poses)
 
 

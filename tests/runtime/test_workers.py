@@ -28,7 +28,9 @@ def run_with(tmp_path, send, **settings):
     store = Store(tmp_path / "cache")
     workers = RemoteWorkers(store, 1, sent, BrokenPipeError)
     workers.slots = 1
-    Run(RunnerSettings(), store, workers).start(lambda: wiring(ToySettings(**settings), tmp_path)).result()
+    Run(RunnerSettings(), store, workers, lambda _, work: work()).start(
+        lambda: wiring(ToySettings(**settings), tmp_path)
+    ).result()
 
 
 def test_big_arrays_are_neither_sent_nor_read_again_with_each_task(tmp_path, monkeypatch, true_poses):
