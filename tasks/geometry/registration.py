@@ -11,8 +11,8 @@ from tasks.geometry.nearest import Surface, nearest_rows
 from tasks.model.arrays import Floats, Ints
 from tasks.model.surface import SurfacePoints
 
-NORMAL_REACH = 0.04  # opposite normals count as twice this distance
-OUTLIER_SCALE = 0.35
+NORMAL_REACH = 0.06  # opposite normals count as twice this distance
+OUTLIER_SCALE = 0.5
 SEARCH_EVERY = 3  # rounds; in between, a match only moves to a better neighbour
 
 

@@ -27,9 +27,9 @@ def drape(coarse: CoarseMap, source: Body, target: Body, most: int) -> Sheet:
     faces, used = compact(coarse.faces)
     on_source, on_target = coarse.on_source[used], coarse.on_target[used]
     flat = Ground(
-        Surface.of(source.coarse.surface.at(on_source), faces), source.coarse.facing(on_source), 1.0
+        Surface.of(coarse.source.surface.at(on_source), faces), coarse.source.facing(on_source), 1.0
     )
-    bent, bent_facing = target.coarse.surface.at(on_target), target.coarse.facing(on_target)
+    bent, bent_facing = coarse.target.surface.at(on_target), coarse.target.facing(on_target)
 
     def images(where: SurfacePoints) -> SurfacePoints:
         start, facing = (
@@ -37,16 +37,16 @@ def drape(coarse: CoarseMap, source: Body, target: Body, most: int) -> Sheet:
             unit(interpolated(bent_facing, faces, where)),
         )
         return target.lift(
-            target.coarse.surface.walk(start, interpolated(bent, faces, where), facing, FACING_REACH)
+            coarse.target.surface.walk(start, interpolated(bent, faces, where), facing, FACING_REACH)
         )
 
-    proxy, anchors, count = source.coarse.surface, source.proxy.anchors, len(source.points)
+    proxy, anchors, count = coarse.source.surface, source.proxy.anchors, len(source.points)
     # Starting from each vertex's own copy keeps apart limbs that pass through each other.
     copies = np.searchsorted(used, np.arange(len(proxy.points)))
     near = flat.surface.walk(
-        flat.surface.face_at(copies), proxy.points, source.coarse.normals, FACING_REACH
+        flat.surface.face_at(copies), proxy.points, coarse.source.normals, FACING_REACH
     ).face
-    shadow, facing = proxy.at(anchors), source.coarse.facing(anchors)
+    shadow, facing = proxy.at(anchors), coarse.source.facing(anchors)
     seats = flat.surface.walk(near[anchors.nearest_vertex(proxy.faces)], shadow, facing, FACING_REACH)
     placed, identity = images(seats), sp.identity(count, format="csr")
     sheet = Sheet(
@@ -60,7 +60,7 @@ def drape(coarse: CoarseMap, source: Body, target: Body, most: int) -> Sheet:
     if count >= most:
         return sheet
 
-    spacing = _spacing(flat.surface, bent, target.coarse.fit_of(on_target, faces).shortcut)
+    spacing = _spacing(flat.surface, bent, coarse.target.fit_of(on_target, faces).shortcut)
     probes = np.arange(0 if source.proxy.wrapped else len(used))
     holders = source.lift(on_source[probes]).nearest_vertex(source.fine.surface.faces)
     for _ in range(MOST_ROUNDS):

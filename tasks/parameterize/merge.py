@@ -33,6 +33,8 @@ class CoarseMap(NamedTuple):
     faces: Ints
     on_source: SurfacePoints
     on_target: SurfacePoints
+    source: Ground  # the proxies, in the poses in which the mesh was fitted
+    target: Ground
 
 
 def merge(
@@ -47,11 +49,12 @@ def merge(
         Ground.of(Surface.of(points, anatomy.proxy.faces), COARSE_TOLERANCE)
         for points, anatomy in zip((guide.source, guide.target), anatomies, strict=True)
     )
-    sewn = _sew(segmentation, drafts, source.surface, target.surface)
-    return _smooth_seams(sewn, source, target, guide, marked, (anatomies[0].mirror, anatomies[1].mirror))
+    return _smooth_seams(
+        _sew(segmentation, drafts, source, target), guide, marked, (anatomies[0].mirror, anatomies[1].mirror)
+    )
 
 
-def _sew(segmentation: Segmentation, drafts: list[Draft], source: Surface, target: Surface) -> CoarseMap:
+def _sew(segmentation: Segmentation, drafts: list[Draft], source: Ground, target: Ground) -> CoarseMap:
     count = 1 + max(segment.vertices.max() for segment in segmentation.segments)
     numbers = []
     for segment, draft in zip(segmentation.segments, drafts, strict=True):
@@ -61,15 +64,12 @@ def _sew(segmentation: Segmentation, drafts: list[Draft], source: Surface, targe
     faces = np.concatenate([own[draft.faces] for own, draft in zip(numbers, drafts, strict=True)])
     first = np.unique(np.concatenate(numbers), return_index=True)[1]
     whole = Draft(faces, *(np.concatenate(field)[first] for field in list(zip(*drafts, strict=True))[1:]))
-    return CoarseMap(
-        faces, source.walk(whole.source_face, whole.source), target.walk(whole.target_face, whole.target)
-    )
+    on_source = source.surface.walk(whole.source_face, whole.source)
+    return CoarseMap(faces, on_source, target.surface.walk(whole.target_face, whole.target), source, target)
 
 
 def _smooth_seams(
     coarse: CoarseMap,
-    source_ground: Ground,
-    target_ground: Ground,
     guide: Guide,
     marked: Ints,
     mirrors: Mirrors,
@@ -79,7 +79,7 @@ def _smooth_seams(
     The mesh slides on each surface in turn. Where it is much larger on one, as on a tusk, it is held there
     and spreads out on the other.
     """
-    faces, on_source, on_target = coarse
+    faces, on_source, on_target, source_ground, target_ground = coarse
     source, target = source_ground.surface, target_ground.surface
     count, origins = len(guide.source), source.at(on_source)
     pull, anchors = np.zeros(len(origins)), target.at(on_target)
@@ -110,12 +110,10 @@ def _smooth_seams(
             np.where(growth > LOPSIDED, np.inf, pull),
             anchors,
         )
-    if mirrors[0] is not None and mirrors[1] is not None and len(marked) == 0:
-        mirrored = source.at(mirrors[0]), target.at(mirrors[1])
-        on_target = _symmetrized(
-            CoarseMap(faces, on_source, on_target), source_ground, target_ground, mirrored
-        )
-    return CoarseMap(faces, on_source, on_target)
+    coarse = coarse._replace(on_source=on_source, on_target=on_target)
+    if mirrors[0] is None or mirrors[1] is None or len(marked):
+        return coarse
+    return coarse._replace(on_target=_symmetrized(coarse, (source.at(mirrors[0]), target.at(mirrors[1]))))
 
 
 def _near_folds(ground: Ground, where: SurfacePoints, faces: Ints) -> Mask:
@@ -127,11 +125,9 @@ def _near_folds(ground: Ground, where: SurfacePoints, faces: Ints) -> Mask:
     return near
 
 
-def _symmetrized(
-    coarse: CoarseMap, source: Ground, target: Ground, mirrored: tuple[Floats, Floats]
-) -> SurfacePoints:
+def _symmetrized(coarse: CoarseMap, mirrored: tuple[Floats, Floats]) -> SurfacePoints:
     """The map averaged with its own mirror image, given each proxy's vertices mirrored."""
-    faces, on_source, on_target = coarse
+    faces, on_source, on_target, source, target = coarse
     shape, images = source.surface.at(on_source), target.surface.at(on_target)
     facing = vertex_normals(mirrored[0], source.surface.faces[:, ::-1])
     places, normals = (on_source.interpolate(source.surface.faces, v) for v in (mirrored[0], facing))

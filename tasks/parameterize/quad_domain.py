@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tasks.geometry.geodesic import distance_from, edge_graph
 from tasks.geometry.mesh import lengths
 from tasks.geometry.topology import border_loops
 from tasks.model.arrays import Floats, Ints
@@ -48,10 +49,33 @@ def quad_domain(segment: Segment) -> Domain:
         starts = [side[0] for side in sides[0]]
         section = (charts[0].vertex[starts, None] == splits[0].ravel()).argmax(axis=1) // 4
         quads = _quadrangulate(charts[0].points[starts], section)
-    source, target = (
-        _map_patches(chart, own, corners, quads) for chart, own in zip(charts, sides, strict=True)
-    )
+    tips = _tips(segment) if segment.branches == 1 else (None, None)
+    source, target = (_map_patches(*own, corners, quads) for own in zip(charts, sides, tips, strict=True))
     return Domain(corners, quads, source, target)
+
+
+def _tips(segment: Segment) -> tuple[int, int]:
+    """The source's vertex that is furthest from the section, and the target's where the guide puts it."""
+    piece = segment.source
+    tip = int(distance_from(edge_graph(piece.points, piece.faces), piece.borders[0]).argmax())
+    gaps = lengths(segment.target.points - segment.guided[tip])
+    gaps[segment.target.borders[0]] = np.inf
+    return tip, int(gaps.argmin())
+
+
+def _centred(chart: Chart, tip: int | None, polygon: Floats) -> Chart:
+    """With the inside of a convex polygon moved along rays, so that the tip is at the origin.
+
+    A long limb's end shrinks to a speck when it is laid flat, and two specks would otherwise miss each other.
+    """
+    if tip is None:
+        return chart
+    outward = (np.roll(polygon, -1, axis=0) - polygon) @ [[0, -1], [1, 0]]
+    room = ((polygon - chart.flat[tip]) * outward).sum(axis=1)
+    if min(room.min(), (polygon * outward).sum(axis=1).min()) <= 1e-6:
+        return chart
+    inside = 1 - ((chart.flat - chart.flat[tip]) @ outward.T / room).max(axis=1, keepdims=True)
+    return chart._replace(flat=chart.flat - (inside > 1e-9) * inside * chart.flat[tip])
 
 
 def _split_points(piece: Piece) -> Ints:
@@ -113,7 +137,7 @@ def _arc(path: Floats) -> Floats:
     return np.r_[0, np.cumsum(lengths(np.diff(path, axis=0)) + 1e-12)]
 
 
-def _map_patches(chart: Chart, sides: list[Ints], corners: Floats, quads: Ints) -> Chart:
+def _map_patches(chart: Chart, sides: list[Ints], tip: int | None, corners: Floats, quads: Ints) -> Chart:
     def stretch_out(flat: Floats, path: Ints, start: int, end: int) -> None:
         arc = _arc(chart.points[path])
         flat[path] = corners[start] + (arc / arc[-1])[:, None] * (corners[end] - corners[start])
@@ -121,7 +145,7 @@ def _map_patches(chart: Chart, sides: list[Ints], corners: Floats, quads: Ints) 
     flat, count = chart.flat.copy(), len(sides)
     for number, side in enumerate(sides):
         stretch_out(flat, side, number, (number + 1) % count)
-    chart = chart._replace(flat=flat).flattened(chart.border())
+    chart = _centred(chart._replace(flat=flat).flattened(chart.border()), tip, corners[:4])
 
     edges = {
         (min(a, b), max(a, b))
@@ -137,4 +161,4 @@ def _map_patches(chart: Chart, sides: list[Ints], corners: Floats, quads: Ints) 
         path = np.flatnonzero((beside == 0) & (along > -1e-7) & (along < 1 + 1e-7))
         stretch_out(flat, path[np.argsort(along[path])], start, end)
         fixed[path] = True
-    return chart._replace(flat=flat).flattened(fixed)
+    return _centred(chart._replace(flat=flat).flattened(fixed), tip, corners[-4:])

@@ -8,7 +8,6 @@ from tasks.geometry.registration import Pins, Registration, register
 from tasks.geometry.rotations import nearest_rotation
 from tasks.model.arrays import Floats, Ints
 from tasks.model.plan import Guide
-from tasks.rig.ears import with_ears_level
 from tasks.rig.limb_warp import Body, warp
 from tasks.rig.stations import torso_rotation
 
@@ -20,10 +19,10 @@ MARKER_PULL = 0.05
 STRAIGHTENINGS = 3
 
 
-def fit_guide(source: Body, target: Body, marked: Ints) -> Guide:
+def rough_fit(source: Body, target: Body, marked: Ints) -> Registration:
     """`marked` [k, 2] holds the vertices of the user's markers."""
-    target, pins, rough = _rough_fit(source, target, marked)
-    return _close_fit(source, target, rough.points, pins)
+    start = warp(source, target, torso_rotation(source.centre, target.centre))
+    return register(source.shape(start), target.shape(), ROUGH_STIFFNESS, _pins(target, marked))
 
 
 def fit_lookalikes(poses: list[tuple[Body, Body]], marked: Ints) -> Guide:
@@ -34,20 +33,25 @@ def fit_lookalikes(poses: list[tuple[Body, Body]], marked: Ints) -> Guide:
     """
     images = []
     for source, target in poses:
-        target, pins, fit = _rough_fit(source, target, marked)
+        fit = rough_fit(source, target, marked)
         for _ in range(STRAIGHTENINGS):
-            fit = _refit(source, target, fit.points, ROUGH_STIFFNESS, pins)
+            fit = _refit(source, target, fit.points, ROUGH_STIFFNESS, marked)
         images.append(fit.forward.interpolate(target.faces, poses[-1][1].points))
-    return _close_fit(source, target, np.mean(images, axis=0), pins)
+    return close_fit(source, target, np.mean(images, axis=0), marked)
 
 
-def _refit(source: Body, target: Body, bent: Floats, stiffnesses: Floats, pins: Pins) -> Registration:
+def _refit(source: Body, target: Body, bent: Floats, stiffnesses: Floats, marked: Ints) -> Registration:
     """The warp shears what it bends. Restoring the source's own shape round a stiff fit undoes that."""
-    return register(source.shape(_as_similar_as_possible(source, bent)), target.shape(), stiffnesses, pins)
+    return register(
+        source.shape(_as_similar_as_possible(source, bent)),
+        target.shape(),
+        stiffnesses,
+        _pins(target, marked),
+    )
 
 
-def _close_fit(source: Body, target: Body, rough: Floats, pins: Pins) -> Guide:
-    fit = _refit(source, target, rough, STIFFNESS, pins)
+def close_fit(source: Body, target: Body, rough: Floats, marked: Ints) -> Guide:
+    fit = _refit(source, target, rough, STIFFNESS, marked)
     gaps = lengths(fit.backward.interpolate(source.faces, fit.points) - target.points)
     normals = fit.backward.interpolate(source.faces, vertex_normals(fit.points, source.faces))
     facing = (normals * vertex_normals(target.points, target.faces)).sum(axis=1).clip(0)
@@ -56,16 +60,8 @@ def _close_fit(source: Body, target: Body, rough: Floats, pins: Pins) -> Guide:
     return Guide(source.points, target.points, fit.points, fit.forward, fit.backward, trust)
 
 
-def _rough_fit(source: Body, target: Body, marked: Ints) -> tuple[Body, Pins, Registration]:
-    """Also the target and the pins to go on with, which change if ears had to be brought together."""
-
-    def fit(goal: Body, pins: Pins) -> tuple[Body, Pins, Registration]:
-        start = warp(source, goal, torso_rotation(source.centre, goal.centre))
-        return goal, pins, register(source.shape(start), goal.shape(), ROUGH_STIFFNESS, pins)
-
-    first = fit(target, Pins(marked[:, 0], target.points[marked[:, 1]], np.full(len(marked), MARKER_PULL)))
-    levelled = None if len(marked) else with_ears_level(source, target, first[2].points)
-    return fit(*levelled) if levelled else first
+def _pins(target: Body, marked: Ints) -> Pins:
+    return Pins(marked[:, 0], target.points[marked[:, 1]], np.full(len(marked), MARKER_PULL))
 
 
 def _as_similar_as_possible(body: Body, bent: Floats) -> Floats:

@@ -13,7 +13,7 @@ from tasks.model.arrays import Floats, Ints
 from tasks.rig.stations import Stations, directions
 
 TAG_DISTANCE = 0.12
-RELIEF_DISTANCE, RELIEF_EMPHASIS = 0.05, 10.0
+RELIEF_DISTANCE, RELIEF_EMPHASIS = 0.08, 10.0
 THIN_DISTANCE = 0.05
 THIN_LIMB = 0.02
 TORSO_STIFFNESS = 0.015
@@ -56,14 +56,22 @@ class Body(NamedTuple):
         ring = np.sqrt(1 - height**2)
         spokes = np.c_[ring * np.cos(turn), ring * np.sin(turn), height]
         inside = (2 * self.along / self.centre.shape[1]).clip(0, 1)
-        # Thinness marks a sheet on a limb, and says nothing where the whole limb is thin.
-        slender = (2 - np.median(self.radius, axis=1) / THIN_LIMB).clip(0, 1) @ (self.along >= 0)
-        thinness = self.thinness * (1 - slender).clip(0)
         tags = np.c_[
-            TAG_DISTANCE * inside.T @ spokes, RELIEF_DISTANCE * self.relief, THIN_DISTANCE * thinness
+            TAG_DISTANCE * inside.T @ spokes, RELIEF_DISTANCE * self.relief, THIN_DISTANCE * self.thinness
         ]
         emphasis = 1 + RELIEF_EMPHASIS * self.relief**2
         return Shape(self.points if points is None else points, self.faces, tags, emphasis)
+
+
+def comparable(one: Body, other: Body) -> tuple[Body, Body]:
+    """Thinness marks a sheet on a limb, and says nothing where the whole limb is thin on either body."""
+    girth = np.minimum(*(np.median(body.radius, axis=1) for body in (one, other)))
+    slender = (2 - girth / THIN_LIMB).clip(0, 1)
+    one, other = (
+        body._replace(thinness=body.thinness * (1 - slender @ (body.along >= 0)).clip(0))
+        for body in (one, other)
+    )
+    return one, other
 
 
 def warp(body: Body, goal: Body, rotation: Floats) -> Floats:

@@ -64,10 +64,12 @@ def flux_density(weights: sp.csr_matrix, field: Floats) -> Floats:
 
 def as_depth(field: Floats, distance: Floats, flux: Floats) -> Floats:
     """A rising field relabelled, with its level sets kept, by their mean `distance`."""
-    order = np.argsort(field, kind="stable")
-    fit = scipy.optimize.isotonic_regression(distance[order], weights=flux[order])
+    # Equal values are pooled first: where the core rings a limb, the rest of the body is one plateau.
+    values, level = np.unique(field, return_inverse=True)
+    weights = np.bincount(level, flux)
+    fit = scipy.optimize.isotonic_regression(np.bincount(level, flux * distance) / weights, weights=weights)
     starts = fit.blocks[:-1]
-    levels = np.add.reduceat((field * flux)[order], starts) / fit.weights
+    levels = np.add.reduceat(values * weights, starts) / fit.weights
     return np.interp(field, levels, fit.x[starts])
 
 

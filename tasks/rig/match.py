@@ -1,5 +1,6 @@
 """Follow a plan, made by the search or edited by the user: fit the guide and draw both outlines."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,10 +11,12 @@ from tasks.model.plan import Guide, Plan
 from tasks.model.rig import Outline
 from tasks.rig.anatomy import with_tips
 from tasks.rig.common_pose import alike_shares, mixed_pose
-from tasks.rig.guide import fit_guide, fit_lookalikes
-from tasks.rig.limb_warp import Body
+from tasks.rig.ears import ears_apart
+from tasks.rig.guide import close_fit, fit_lookalikes, rough_fit
+from tasks.rig.limb_warp import Body, comparable
 from tasks.rig.outline import draw_outlines
-from tasks.rig.stations import STATIONS, Stations, ring_centres, stations
+from tasks.rig.stations import STATIONS, Stations, base_depths, ring_centres, stations
+from tasks.runtime.threads import side_by_side
 
 SAME_BUILD = 0.15  # the root mean square of the logarithm of paired limbs' ratio in girth
 
@@ -34,17 +37,20 @@ def follow_plan(
         int(np.searchsorted(anatomy.frames, rest)) for anatomy, rest in zip(sides, plan.rest, strict=True)
     ]
     rings = [_stations(anatomy, plan, side) for side, anatomy in enumerate(sides)]
-    resting = (
-        Body.of(sides[0], rings[0], rests[0], coarse=False),
-        Body.of(sides[1], rings[1], rests[1], coarse=False),
-    )
+    resting = _bodies(sides, rings, rests)
     if np.mean(np.log(rings[0].radius / rings[1].radius)[:, 2:-1] ** 2) > SAME_BUILD**2:
-        guide = fit_guide(*resting, marked)
+        rough = rough_fit(*resting, marked[:0])
+        if ears := ears_apart(*resting, rough.points):
+            eared = [_with_ears(*own, ears[0]) for own in zip(sides, rings, ears[1], strict=True)]
+            resting = _bodies(*zip(*eared, strict=True), rests)
+        if ears or len(marked):
+            rough = rough_fit(*resting, marked)
+        guide = close_fit(*resting, rough.points, marked)
     elif all(keep or len(anatomy.frames) == 1 for keep, anatomy in zip(fixed, sides, strict=True)):
         guide = fit_lookalikes([resting], marked)
     else:
-        one, other = map(_mixed_body, sides, rings, alike_shares(rings, rests, fixed), rests)
-        guide = fit_lookalikes([resting, (one, other)], marked)
+        mixed = comparable(*side_by_side(_mixed_body, sides, rings, alike_shares(rings, rests, fixed), rests))
+        guide = fit_lookalikes([resting, mixed], marked)
     *outlines, notes = draw_outlines(sides[0], sides[1], plan, guide)
     return Match(guide, (outlines[0], outlines[1]), notes)
 
@@ -65,6 +71,20 @@ def _stations(anatomy: Anatomy, plan: Plan, side: int) -> Stations:
         knots = np.r_[[[0, 0]], limb.joints[::-1], [limb.base]]
         depth.append(np.interp(np.linspace(limb.base[0], 0, STATIONS), knots[:, 0], knots[:, side]))
     return stations(anatomy, ring_centres(anatomy), np.arange(len(plan.limbs)), np.array(depth))
+
+
+def _bodies(sides: Sequence[Anatomy], rings: Sequence[Stations], rests: list[int]) -> tuple[Body, Body]:
+    return comparable(*(Body.of(*own, coarse=False) for own in zip(sides, rings, rests, strict=True)))
+
+
+def _with_ears(anatomy: Anatomy, rings: Stations, ears: Ints, head: int) -> tuple[Anatomy, Stations]:
+    """With the ears as limbs, for the fit alone. The `head` ends at them, and the neck joins the torso."""
+    eared = with_tips(anatomy, np.r_[anatomy.limbs.tips, ears])
+    limbs = np.arange(len(eared.limbs.tips))
+    depth = base_depths(eared, limbs)[:, None] * np.linspace(1, 0, STATIONS)
+    unchanged = np.delete(rings.limbs, head)
+    depth[unchanged] = rings.depth[unchanged]
+    return eared, stations(eared, ring_centres(eared), limbs, depth)
 
 
 def _mixed_body(anatomy: Anatomy, rings: Stations, shares: Floats, rest: int) -> Body:

@@ -12,7 +12,7 @@ from tasks.geometry.topology import half_edges
 from tasks.model.arrays import Floats, Ints
 from tasks.rig.cues import promising_pairings
 from tasks.rig.frames import first_of_least
-from tasks.rig.limb_warp import Body, warp
+from tasks.rig.limb_warp import Body, comparable, warp
 from tasks.rig.side import Side
 from tasks.rig.stations import STATIONS, Stations, directions, landmarks, torso_rotation
 from tasks.runtime.threads import side_by_side
@@ -91,7 +91,9 @@ def _fit(source: Side, target: Side, pairs: Ints, cost: float) -> Candidate:
         side.stations(rings.limbs, rings.depth * (1 - trim[:, None]))
         for side, rings, trim in zip((source, target), (one, other), _trims(one, other, a, b), strict=True)
     )
-    bodies = Body.of(source.anatomy, one, a, coarse=True), Body.of(target.anatomy, other, b, coarse=True)
+    bodies = comparable(
+        Body.of(source.anatomy, one, a, coarse=True), Body.of(target.anatomy, other, b, coarse=True)
+    )
     residual = stretch = 0.0
     for body, goal in (bodies, bodies[::-1]):
         start = warp(body, goal, torso_rotation(body.centre, goal.centre))
