@@ -1,12 +1,12 @@
 """Time whole processes, in a scratch folder with a Prefect home of its own."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ class Cost(NamedTuple):
 
 class Bench:
     def __init__(self, folder: Path) -> None:
-        self.folder, self._numbers = folder, count()
+        self.folder = folder
         self._environment = {**os.environ, "PREFECT_HOME": str(folder / "prefect"), "PYTHONPATH": str(ROOT)}
         # The peer gets every core, as its users would give it.
         for name in ("PREFECT_API_URL", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
@@ -44,9 +44,8 @@ class Bench:
     def morph(self, source: Path, target: Path, *words: str, cache: str | None = None) -> Cost:
         """With an empty result cache, unless one is named."""
         inputs = "dataset=custom", f"dataset.source={source}", f"dataset.target={target}"
-        return self.time(
-            "flows.morph", *inputs, f"cache.dir={cache or f'cache-{next(self._numbers)}'}", *words
-        )
+        shutil.rmtree(self.folder / "outputs", ignore_errors=True)
+        return self.time("flows.morph", *inputs, *([f"cache.dir={cache}"] if cache else []), *words)
 
     @contextmanager
     def server(self) -> Iterator[None]:

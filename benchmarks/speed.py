@@ -1,7 +1,7 @@
 """Whole processes timed in turn with the peer, as median ratios. See docs/speed.md.
 
 python -m benchmarks.speed FOLDER           the main figures; FOLDER holds the scans as NPZ files
-python -m benchmarks.speed FOLDER --wide    also each schedule, runner and writer, a sweep, help and an error
+python -m benchmarks.speed FOLDER --wide    also each schedule, runner, reader and writer, a sweep and errors
 python -m benchmarks.speed FOLDER --scale   also ten times the frames and the vertices, and two workers
 """
 
@@ -76,6 +76,18 @@ def wide_jobs(bench: Bench, morph: Callable[..., Cost]) -> Jobs:
     return jobs
 
 
+def reader_jobs(bench: Bench, source: Path, target: Path) -> Jobs:
+    """The source in each format that we can write, through the whole flow."""
+    jobs: Jobs = {}
+    for suffix in ("glb", "usd", "obj", "ply", "pc2", "mdd"):
+        path = bench.folder / suffix / f"source.{suffix}"
+        bench.time("flows.convert", f"source={source}", f"to={path}")
+        jobs[f"from {suffix}"] = partial(
+            bench.morph, path if path.exists() else path.parent / "*/*", target, FAST
+        )
+    return jobs
+
+
 def scale_jobs(bench: Bench, clips: list[MeshSequence]) -> Jobs:
     def saved(label: str, change: Callable[[MeshSequence], MeshSequence]) -> tuple[Path, Path]:
         paths = [bench.folder / f"{label}-{side}.npz" for side in range(2)]
@@ -85,10 +97,13 @@ def scale_jobs(bench: Bench, clips: list[MeshSequence]) -> Jobs:
 
     longer = saved("long", lambda clip: MeshSequence(np.tile(clip.vertices, (10, 1, 1)), clip.faces))
     finer = saved("fine", lambda clip: subdivided(clip, 10 * clip.vertices.shape[1]).sequence)
+    large = partial(bench.morph, *finer, FAST, "schedule.frames=1000")
     return {
         "ten times the frames": partial(bench.morph, *longer, FAST, "schedule.frames=490"),
         "ten times the vertices": partial(bench.morph, *finer, FAST),
-        "ten times the vertices, one worker": partial(bench.morph, *finer, FAST, "runner.workers=1"),
+        "ten times the vertices, default outputs": partial(bench.morph, *finer),
+        "ten times the vertices and 1,000 frames, two workers": partial(large, "runner.workers=2"),
+        "the same, one worker": partial(large, "runner.workers=1"),
     }
 
 
@@ -122,7 +137,7 @@ def main() -> None:
         with bench.server():
             show(served, options.rounds, peer)
             if options.wide:
-                show(wide_jobs(bench, morph), 1)
+                show(wide_jobs(bench, morph) | reader_jobs(bench, *gallops), 1)
             if options.scale:
                 show(scale_jobs(bench, clips), 1)
 

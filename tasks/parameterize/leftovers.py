@@ -16,6 +16,7 @@ from tasks.parameterize.sheet import Sheet
 
 # In sqrt(area). A scrap that grows by itself looks worse than a shallow crease that is skinned over.
 FAR, FAR_IN_BULK = 0.01, 0.025
+MOST_SCRAPS = 0.009  # of the area, unless they are as far out as that
 THIN = 0.3
 MOST_PROBES = 8000
 
@@ -66,6 +67,10 @@ def unreached(points: Floats, faces: Ints, target: Body, room: int) -> Mask:
         worst = np.zeros(len(gaps))
         np.maximum.at(worst, piece, gaps * (slight | (gaps > FAR_IN_BULK)))
         order = np.argsort(-worst, kind="stable")[: (worst > FAR).sum()]
+        scraps = np.bincount(
+            piece[target.faces[rows, 0]], face_areas(target.points, target.faces[rows]), len(gaps)
+        )
+        order = order[(np.cumsum(scraps[order]) < MOST_SCRAPS) | (worst[order] > FAR_IN_BULK)]
         sizes = np.bincount(
             piece[target.proxy.welded[np.unique(target.input_faces[rows])]], minlength=len(gaps)
         )
