@@ -21,8 +21,8 @@ from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfaceMap
 from tasks.parameterize.settings import ParameterizeSettings
 from tasks.parameterize.task import cross_parameterize, merge_segments, refine_mesh
+from tasks.rig.file.rig_file import MOST_BYTES, RigFile, parse_rig, signed_axis
 from tasks.rig.plan_draft import SIDES, complete_plan
-from tasks.rig.rig_file import MOST_BYTES, RigFile, parse_rig, signed_axis
 from tasks.rig.settings import RigSettings
 from tasks.rig.task import build_cage, carry_to_frame, draw_sections, pair_limbs, survey_body
 from tasks.runtime.futures import when_done

@@ -77,7 +77,7 @@ def wire(settings: RigFlowSettings) -> DrawnRig:
     from tasks.load.dataset import pair_inputs
     from tasks.load.task import submit_loads
     from tasks.report.task import draw_rigs
-    from tasks.rig.plan_text import rig_text
+    from tasks.rig.file.plan_text import rig_text
     from tasks.runtime.task import gather
 
     inputs = pair_inputs(settings.dataset, *gather(submit_loads(settings.dataset)))
@@ -96,7 +96,7 @@ def _is_given(file: Path, dataset: DatasetSettings) -> bool:
 
 def _check_folder(folder: Path, dataset: DatasetSettings, inputs: list[Path]) -> None:
     from tasks.export.ownership import check_replaceable
-    from tasks.rig.plan_text import is_unedited
+    from tasks.rig.file.plan_text import is_unedited
 
     file = folder / RIG_FILE
     check_replaceable([folder / PICTURE], inputs)

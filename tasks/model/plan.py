@@ -42,7 +42,7 @@ class Verdict:
 
 @dataclass(frozen=True, eq=False)
 class Guide:
-    """The source's proxy bent onto the target's. Both are in their rest frames, in units of their size."""
+    """The source's proxy bent onto the target's. Both are in like poses, in units of their size."""
 
     source: Floats  # [P, 3]
     target: Floats  # [Q, 3]

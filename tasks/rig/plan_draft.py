@@ -8,8 +8,8 @@ from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats
 from tasks.model.errors import InputError
 from tasks.model.plan import LimbPair, Plan, Spine
-from tasks.rig.anatomy import with_tips
-from tasks.rig.stations import base_depths
+from tasks.rig.pairing.stations import base_depths
+from tasks.rig.survey.anatomy import with_tips
 from tasks.runtime.task import task
 
 SIDES = ("source", "target")

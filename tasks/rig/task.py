@@ -8,14 +8,14 @@ from tasks.model.markers import Markers, Ties, marked_vertices
 from tasks.model.plan import Plan, Verdict
 from tasks.model.rig import Outline, Pose, Rig
 from tasks.model.sequence import MeshSequence
-from tasks.rig.anatomy import survey
-from tasks.rig.cage import build_rig
-from tasks.rig.carry import carry_rig
-from tasks.rig.match import Match, follow_plan
-from tasks.rig.plan import make_plan
+from tasks.rig.cage.build import build_rig
+from tasks.rig.cage.carry import carry_rig
+from tasks.rig.fit.match import Match, follow_plan
+from tasks.rig.pairing.plan import make_plan
+from tasks.rig.pairing.side import Side
+from tasks.rig.pairing.ties import find_ties, limb_votes
 from tasks.rig.settings import RigSettings
-from tasks.rig.side import Side
-from tasks.rig.ties import find_ties, limb_votes
+from tasks.rig.survey.anatomy import survey
 from tasks.runtime.task import task
 
 

@@ -5,14 +5,16 @@ import pytest
 import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.distance import pdist
 
 from tasks.geometry.decimate import decimate
 from tasks.geometry.geodesic import distance_from, edge_graph, flood, saddle_levels
 from tasks.geometry.laplacian import ScreenedSolver, cotangent_weights, harmonic, laplacian
+from tasks.geometry.mean_shape import mean_shape
 from tasks.geometry.mesh import area_normals, face_areas, signed_volume, vertex_areas
 from tasks.geometry.nearest import Surface
 from tasks.geometry.subdivide import number_new_vertices, split_faces
-from tasks.geometry.topology import border_loops, half_edges, twins, unique_edges
+from tasks.geometry.topology import border_loops, find_edges, half_edges, twins, unique_edges
 from tests.creatures import bodies, measures
 
 TETRAHEDRON = np.r_[np.zeros((1, 3)), np.eye(3)], np.array([[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]])
@@ -39,6 +41,27 @@ def test_twins_run_against_each_other_and_mark_borders_and_fins():
     tail, head = half_edges(FACES)
     assert np.array_equal(tail[twins(FACES)], head)
     assert twins(np.array([[0, 1, 2], [1, 0, 3], [0, 1, 4]])).tolist() == [-2, -1, -1] * 3
+
+
+@given(st.lists(st.permutations(range(6)).map(lambda order: order[:3]), min_size=1, max_size=12))
+def test_the_edge_table_agrees_with_counting(triangles):
+    faces = np.array(triangles)
+    pairs = np.sort(np.transpose(half_edges(faces)))
+    (edges, edge_of), twin = unique_edges(faces), twins(faces)
+    assert np.array_equal(edges[edge_of.ravel()], pairs) and len(edges) == len(np.unique(pairs, axis=0))
+    sharing = np.bincount(edge_of.ravel())[edge_of.ravel()]
+    assert np.array_equal(twin.clip(max=0), np.select([sharing == 1, sharing > 2], [-1, -2]))
+    assert all(twin[twin[k]] == k != twin[k] for k in np.flatnonzero(twin >= 0))
+    assert find_edges(edges, np.r_[pairs[:, ::-1], [[0, 7]]]).tolist() == [*edge_of.ravel(), -1]
+
+
+@pytest.mark.parametrize("share", [0.0, 0.5, 1.0])
+def test_the_mean_of_a_straight_and_a_bent_bar_is_bent_in_between_at_full_length(share):
+    straight, bent, wanted = (
+        bodies.bar(turn).sequence.vertices[0].astype(float) for turn in (0, 120, 120 * share)
+    )
+    mean = mean_shape(np.array([straight, bent]), np.array([1 - share, share]), FACES, straight)
+    assert pdist(mean[::40]) == pytest.approx(pdist(wanted[::40]), abs=0.04)
 
 
 def test_a_border_runs_with_the_surface_on_its_left():

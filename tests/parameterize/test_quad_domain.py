@@ -30,3 +30,13 @@ def test_every_patch_is_filled_once_without_a_fold(branches):
             assert areas @ within == pytest.approx(cross(quads, sides).sum(axis=1) / 2, abs=1e-5)
             covered = face_areas(chart.points[:, :3], chart.faces).sum()
             assert covered == pytest.approx(face_areas(piece.points, piece.faces).sum())
+
+
+def test_the_tips_of_a_terminal_share_one_place_in_the_domain():
+    terminals = [one for one in usual().segmentation.result().segments if one.branches == 1]
+    assert terminals
+    for segment in terminals:
+        domain = quad_domain(segment)
+        one, other = (np.abs(chart.flat).sum(axis=1).argmin() for chart in (domain.source, domain.target))
+        assert np.abs([domain.source.flat[one], domain.target.flat[other]]).max() < 1e-9
+        assert np.linalg.norm(domain.source.points[one, 3:] - domain.target.points[other]) < 0.03

@@ -15,10 +15,10 @@ from flows import correspond
 from tasks.geometry.mesh import diagonal, face_areas, unit
 from tasks.load.sequence import read_sequence
 from tasks.load.settings import DatasetSettings
-from tasks.rig import enclose
-from tasks.rig.cage import build_rig
-from tasks.rig.cage_winding import Rays
-from tasks.rig.carry import carry_rig
+from tasks.rig.cage import enclose
+from tasks.rig.cage.build import build_rig
+from tasks.rig.cage.carry import carry_rig
+from tasks.rig.cage.winding import Rays
 from tasks.rig.settings import RigSettings
 from tests.creatures import bodies, damage, measures, resample
 

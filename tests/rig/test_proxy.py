@@ -5,8 +5,9 @@ import pytest
 
 from tasks.model.errors import GeometryError
 from tasks.model.sequence import MeshSequence
-from tasks.rig.proxy import build_proxy
-from tasks.rig.repair import close_surface, distinct_faces, genus, inward_faces, short_handle_loop
+from tasks.rig.survey.limbs import as_depth
+from tasks.rig.survey.proxy import build_proxy
+from tasks.rig.survey.repair import close_surface, distinct_faces, genus, inward_faces, short_handle_loop
 from tests.creatures import damage, measures
 from tests.creatures.bodies import tube_faces
 from tests.rig.mapping import lanky
@@ -70,3 +71,9 @@ def test_a_torus_is_cut_the_short_way_round():
     loop = short_handle_loop(points, faces)
     assert genus(faces) == 1 and len(loop) == 8
     assert measures.topology(close_surface(points, np.delete(faces, loop // 3, 0)).faces) == measures.SPHERE
+
+
+def test_a_plateau_beyond_a_limb_has_the_depth_of_its_edge():
+    distance = np.linspace(0, 1, 101)
+    field, flux = distance.clip(max=0.3), np.where(distance < 0.305, 1, 1e-12)
+    assert as_depth(field, distance, flux) == pytest.approx(field)

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tasks.model.errors import InputError, SettingsError
+from tasks.rig.file.plan_text import is_unedited, rig_text
+from tasks.rig.file.rig_file import parse_rig
 from tasks.rig.plan_draft import depth_at, share_at
-from tasks.rig.plan_text import is_unedited, rig_text
-from tasks.rig.rig_file import parse_rig
 from tasks.runtime.task import gather
 from tests.creatures import damage
 from tests.rig.mapping import Mapping, body, lanky, usual

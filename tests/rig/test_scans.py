@@ -38,6 +38,21 @@ def test_accuracy_without_markers(shared_data, pair, most):
     assert errors.max() < WRONG_LIMB and errors.mean() <= most
 
 
+def test_a_remeshed_copy_in_poses_that_the_source_never_takes(shared_data):
+    case = PAIRS["cat-remeshed"](shared_data)
+    mapping = Mapping(case.source, case.target)
+    mapping.check(gap=0.35, worst_gap=np.inf, flipped=0.6)
+    assert mapping.overlay.marker_errors(case.markers).mean() <= 0.012
+
+
+def test_an_elephants_ears_and_tail_meet_a_horses(shared_data):
+    case = PAIRS["horse-elephant"](shared_data).backwards()
+    mapping = Mapping(case.source, case.target)
+    mapping.check(gap=0.5, worst_gap=np.inf, flipped=1.0)
+    assert mapping.overlay.marker_errors(case.markers).max() < WRONG_LIMB / 2
+    assert any("ears" in note for note in mapping.rigged.notes.result())
+
+
 def test_the_bundled_animals_ears_meet():
     case = PAIRS["bundled"](None)
 

@@ -7,7 +7,7 @@ from tasks.geometry.mesh import face_areas, signed_volume
 from tasks.model.arrays import Floats, Ints
 from tasks.model.errors import GeometryError
 from tasks.model.surface import SurfacePoints
-from tasks.rig.repair import close_surface, genus
+from tasks.rig.survey.repair import close_surface, genus
 
 VOXEL = 0.006  # in sqrt(area)
 MOST_VOXELS = 6e6

@@ -10,11 +10,11 @@ from tasks.geometry.registration import register
 from tasks.geometry.rotations import nearest_rotation
 from tasks.geometry.topology import half_edges
 from tasks.model.arrays import Floats, Ints
-from tasks.rig.cues import promising_pairings
-from tasks.rig.frames import first_of_least
-from tasks.rig.limb_warp import Body, comparable, warp
-from tasks.rig.side import Side
-from tasks.rig.stations import STATIONS, Stations, directions, landmarks, torso_rotation
+from tasks.rig.pairing.cues import promising_pairings
+from tasks.rig.pairing.limb_warp import Body, comparable, warp
+from tasks.rig.pairing.side import Side
+from tasks.rig.pairing.stations import STATIONS, Stations, directions, landmarks, torso_rotation
+from tasks.rig.survey.frames import first_of_least
 from tasks.runtime.threads import side_by_side
 
 COARSE_STIFFNESS = np.geomspace(0.05, 0.002, 5)

@@ -10,8 +10,8 @@ import scipy
 from tasks.geometry.mesh import lengths
 from tasks.geometry.rotations import rotation_about, swing
 from tasks.model.arrays import Floats, Ints
-from tasks.rig.side import Side
-from tasks.rig.stations import stations, torso_rotation
+from tasks.rig.pairing.side import Side
+from tasks.rig.pairing.stations import stations, torso_rotation
 
 Pairs: TypeAlias = tuple[tuple[int, int], ...]  # (source limb, target limb), sorted
 

@@ -1,6 +1,5 @@
 """Follow a plan, made by the search or edited by the user: fit the guide and draw both outlines."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,13 +8,13 @@ from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
 from tasks.model.plan import Guide, Plan
 from tasks.model.rig import Outline
-from tasks.rig.anatomy import with_tips
-from tasks.rig.common_pose import alike_shares, mixed_pose
-from tasks.rig.ears import ears_apart
-from tasks.rig.guide import close_fit, fit_lookalikes, rough_fit
-from tasks.rig.limb_warp import Body, comparable
-from tasks.rig.outline import draw_outlines
-from tasks.rig.stations import STATIONS, Stations, base_depths, ring_centres, stations
+from tasks.rig.fit.common_pose import alike_shares, mixed_pose
+from tasks.rig.fit.ears import ears_apart
+from tasks.rig.fit.guide import close_fit, fit_lookalikes, rough_fit
+from tasks.rig.fit.outline import draw_outlines
+from tasks.rig.pairing.limb_warp import Body, comparable
+from tasks.rig.pairing.stations import STATIONS, Stations, base_depths, ring_centres, stations
+from tasks.rig.survey.anatomy import with_tips
 from tasks.runtime.threads import side_by_side
 
 SAME_BUILD = 0.15  # the root mean square of the logarithm of paired limbs' ratio in girth
@@ -37,22 +36,37 @@ def follow_plan(
         int(np.searchsorted(anatomy.frames, rest)) for anatomy, rest in zip(sides, plan.rest, strict=True)
     ]
     rings = [_stations(anatomy, plan, side) for side, anatomy in enumerate(sides)]
-    resting = _bodies(sides, rings, rests)
     if np.mean(np.log(rings[0].radius / rings[1].radius)[:, 2:-1] ** 2) > SAME_BUILD**2:
-        rough = rough_fit(*resting, marked[:0])
-        if ears := ears_apart(*resting, rough.points):
-            eared = [_with_ears(*own, ears[0]) for own in zip(sides, rings, ears[1], strict=True)]
-            resting = _bodies(*zip(*eared, strict=True), rests)
-        if ears or len(marked):
-            rough = rough_fit(*resting, marked)
-        guide = close_fit(*resting, rough.points, marked)
-    elif all(keep or len(anatomy.frames) == 1 for keep, anatomy in zip(fixed, sides, strict=True)):
-        guide = fit_lookalikes([resting], marked)
+        guide, route = _fit_unlike(sides, rings, rests, marked)
     else:
-        mixed = comparable(*side_by_side(_mixed_body, sides, rings, alike_shares(rings, rests, fixed), rests))
-        guide = fit_lookalikes([resting, mixed], marked)
+        guide, route = _fit_alike(sides, rings, rests, marked, fixed)
     *outlines, notes = draw_outlines(sides[0], sides[1], plan, guide)
-    return Match(guide, (outlines[0], outlines[1]), notes)
+    return Match(guide, (outlines[0], outlines[1]), route + notes)
+
+
+def _fit_unlike(
+    sides: list[Anatomy], rings: list[Stations], rests: list[int], marked: Ints
+) -> tuple[Guide, tuple[str, ...]]:
+    bodies = _bodies(sides, rings, rests)
+    rough = rough_fit(*bodies, marked[:0])
+    if ears := ears_apart(*bodies, rough.points):
+        eared = [_with_ears(*own, ears[0]) for own in zip(sides, rings, ears[1], strict=True)]
+        bodies = _bodies([anatomy for anatomy, _ in eared], [own for _, own in eared], rests)
+    if ears or len(marked):
+        rough = rough_fit(*bodies, marked)
+    notes = ("The ears lay apart, so they were fitted as limbs of their own.",) if ears else ()
+    return close_fit(*bodies, rough.points, marked), notes
+
+
+def _fit_alike(
+    sides: list[Anatomy], rings: list[Stations], rests: list[int], marked: Ints, fixed: tuple[bool, bool]
+) -> tuple[Guide, tuple[str, ...]]:
+    resting = _bodies(sides, rings, rests)
+    if all(keep or len(anatomy.frames) == 1 for keep, anatomy in zip(fixed, sides, strict=True)):
+        return fit_lookalikes([resting], marked), ()
+    mixed = comparable(*side_by_side(_mixed_body, sides, rings, alike_shares(rings, rests, fixed), rests))
+    note = "Both have the same build, so they were also fitted in a mean of their poses."
+    return fit_lookalikes([resting, mixed], marked), (note,)
 
 
 def _with_planned_limbs(anatomy: Anatomy, plan: Plan, side: int) -> Anatomy:
@@ -73,7 +87,7 @@ def _stations(anatomy: Anatomy, plan: Plan, side: int) -> Stations:
     return stations(anatomy, ring_centres(anatomy), np.arange(len(plan.limbs)), np.array(depth))
 
 
-def _bodies(sides: Sequence[Anatomy], rings: Sequence[Stations], rests: list[int]) -> tuple[Body, Body]:
+def _bodies(sides: list[Anatomy], rings: list[Stations], rests: list[int]) -> tuple[Body, Body]:
     return comparable(*(Body.of(*own, coarse=False) for own in zip(sides, rings, rests, strict=True)))
 
 

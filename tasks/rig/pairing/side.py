@@ -7,7 +7,7 @@ import numpy as np
 from tasks.geometry.mesh import lengths, unit
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
-from tasks.rig.stations import Stations, ring_centres, stations, torso_rotation, usual_posture
+from tasks.rig.pairing.stations import Stations, ring_centres, stations, torso_rotation, usual_posture
 
 TWIN_TOLERANCE = 0.35
 TWINS = 0.2

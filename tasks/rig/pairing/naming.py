@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tasks.rig.side import Side
+from tasks.rig.pairing.side import Side
 
 
 def name_limbs(side: Side) -> list[str]:

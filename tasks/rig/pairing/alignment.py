@@ -7,8 +7,8 @@ import numpy as np
 from tasks.geometry.kernel import kernel
 from tasks.geometry.mesh import lengths, unit
 from tasks.model.arrays import Floats, Ints
-from tasks.rig.side import Side
-from tasks.rig.stations import STATIONS, Stations, torso_rotation
+from tasks.rig.pairing.side import Side
+from tasks.rig.pairing.stations import STATIONS, Stations, torso_rotation
 
 SAMPLES = 41
 STEPS = np.array([(1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 3), (3, 2), (1, 5), (5, 1)])

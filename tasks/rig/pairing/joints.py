@@ -3,7 +3,7 @@
 import numpy as np
 
 from tasks.model.arrays import Floats
-from tasks.rig.stations import Stations
+from tasks.rig.pairing.stations import Stations
 
 FORK_ROOM = 0.45  # of its radius: how far the first joint keeps from the fork with the next limb
 SHORTEST_BONE = 0.035

@@ -13,7 +13,7 @@ from tasks.geometry.mesh import lengths
 from tasks.geometry.topology import half_edges
 from tasks.geometry.vector import along, cross, dot, minus, row
 from tasks.model.arrays import Floats, Ints
-from tasks.rig.enclose import Cage
+from tasks.rig.cage.enclose import Cage
 
 REACH = 1.1  # of a cage vertex, in mean lengths of its edges
 COVER = 2.6  # and at least this many times as far as the surface that it is nearest to

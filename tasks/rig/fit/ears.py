@@ -7,7 +7,7 @@ import numpy as np
 from tasks.geometry.mesh import lengths, sum_by, vertex_areas
 from tasks.geometry.topology import components, half_edges
 from tasks.model.arrays import Floats, Ints
-from tasks.rig.limb_warp import THIN_LIMB, Body
+from tasks.rig.pairing.limb_warp import THIN_LIMB, Body
 
 SPIKE, SHEET = 0.85, 0.4  # the relief or the thinness that an ear has
 LEAST_HEIGHT = 1.35  # from the limb's axis, in its radii: a collar or a brow has less

@@ -10,7 +10,7 @@ from tasks.geometry.registration import Shape
 from tasks.geometry.rotations import swing
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
-from tasks.rig.stations import Stations, directions
+from tasks.rig.pairing.stations import Stations, directions
 
 TAG_DISTANCE = 0.12
 RELIEF_DISTANCE, RELIEF_EMPHASIS = 0.08, 10.0

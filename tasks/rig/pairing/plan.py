@@ -4,13 +4,13 @@ import numpy as np
 
 from tasks.model.arrays import Floats, Ints
 from tasks.model.plan import LimbPair, Plan, Spine, Verdict
-from tasks.rig.alignment import align_limbs
-from tasks.rig.joints import choose_joints
-from tasks.rig.naming import name_limbs
-from tasks.rig.pairing import Candidate, rank_pairings
+from tasks.rig.pairing.alignment import align_limbs
+from tasks.rig.pairing.joints import choose_joints
+from tasks.rig.pairing.naming import name_limbs
+from tasks.rig.pairing.ranking import Candidate, rank_pairings
+from tasks.rig.pairing.side import Side
+from tasks.rig.pairing.spines import Torso, limb_groups, spine_joints
 from tasks.rig.settings import RigSettings
-from tasks.rig.side import Side
-from tasks.rig.spines import Torso, limb_groups, spine_joints
 
 COST_SCALE = 0.12  # a lead of this much in cost makes the odds e to 1
 

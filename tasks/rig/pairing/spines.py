@@ -9,7 +9,7 @@ from tasks.geometry.geodesic import distance_from, edge_graph, saddle_levels
 from tasks.geometry.laplacian import cotangent_weights, harmonic, laplacian
 from tasks.geometry.mesh import vertex_areas
 from tasks.model.arrays import Floats, Ints
-from tasks.rig.limbs import as_depth, flux_density
+from tasks.rig.survey.limbs import as_depth, flux_density
 
 SHORTEST_SPINE = 0.03
 NARROWEST = 0.1  # of the girth; two forks that are closer make one junction

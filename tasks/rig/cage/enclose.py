@@ -9,8 +9,8 @@ from tasks.geometry.mesh import area_normals, lengths, unit
 from tasks.geometry.nearest import Surface
 from tasks.geometry.vector import along, dot, minus, put, row
 from tasks.model.arrays import Floats, Ints
-from tasks.rig.cage_shell import Shell, highest_in_each
-from tasks.rig.cage_winding import Rays
+from tasks.rig.cage.shell import Shell, highest_in_each
+from tasks.rig.cage.winding import Rays
 
 CLEARANCE = 0.004  # in sqrt(area), like all lengths here
 FACING_REACH = 0.05  # a wall that faces against a point counts this much further away

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from tasks.model.plan import Spine
 from tasks.model.sequence import MeshSequence
+from tasks.rig.file.plan_yaml import Entry
 from tasks.rig.plan_draft import SHORTEST_LIMB, SIDES, LimbDraft
-from tasks.rig.plan_yaml import Entry
 
 VERSION = 1
 MOST_BYTES, MOST_LIMBS, MOST_JOINTS = 100_000, 32, 64

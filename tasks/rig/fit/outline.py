@@ -14,9 +14,9 @@ from tasks.model.arrays import Floats, Ints
 from tasks.model.errors import GeometryError
 from tasks.model.plan import Guide, Plan
 from tasks.model.rig import Outline, Sections, Skeleton
-from tasks.rig.local_frames import carry_splits, rotation_minimizing_frames, split_by_frame
-from tasks.rig.sections import Cutter
-from tasks.rig.spines import Torso
+from tasks.rig.fit.local_frames import carry_splits, rotation_minimizing_frames, split_by_frame
+from tasks.rig.fit.sections import Cutter
+from tasks.rig.pairing.spines import Torso
 
 CARRY_SMOOTHING = 0.012  # the distance over which a field is smoothed on its way to the target
 

@@ -12,8 +12,8 @@ from tasks.model.arrays import Floats, Ints
 from tasks.model.errors import GeometryError
 from tasks.model.proxy import Proxy
 from tasks.model.sequence import MeshSequence
-from tasks.rig.frames import sampled_frames
-from tasks.rig.repair import (
+from tasks.rig.survey.frames import sampled_frames
+from tasks.rig.survey.repair import (
     Closed,
     close_surface,
     distinct_faces,
@@ -89,7 +89,7 @@ def _resampled(points: Floats, closed: Closed, vertex_count: int) -> Closed:
 
 def _skin(points: Floats, faces: Ints, vertex_count: int) -> tuple[Closed, Floats]:
     """A wrap whose vertices are tied to the nearest points of the pieces, and its own shape."""
-    from tasks.rig.wrap import VOXEL, scatter, wrap
+    from tasks.rig.survey.wrap import VOXEL, scatter, wrap
 
     shape, triangles = wrap(points, faces)
     coarse = decimate(shape, triangles, vertex_count)

@@ -14,14 +14,14 @@ from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
 from tasks.model.rig import CageFit, Outline, Pose, Rig
 from tasks.model.sequence import MeshSequence
-from tasks.rig.cage_shell import highest_in_each, make_shell
-from tasks.rig.cage_territories import Territories
-from tasks.rig.carry import Rest, fit_cage
-from tasks.rig.coordinates import bind, influence, prior_from
-from tasks.rig.enclose import Cage, enclose
-from tasks.rig.frames import sampled_frames
+from tasks.rig.cage.carry import Rest, fit_cage
+from tasks.rig.cage.coordinates import bind, influence, prior_from
+from tasks.rig.cage.enclose import Cage, enclose
+from tasks.rig.cage.shell import highest_in_each, make_shell
+from tasks.rig.cage.skin import bone_weights, joint_weights, skin_weights
+from tasks.rig.cage.territories import Territories
 from tasks.rig.settings import RigSettings
-from tasks.rig.skin import bone_weights, joint_weights, skin_weights
+from tasks.rig.survey.frames import sampled_frames
 
 TRIAL_FRAMES = 8
 

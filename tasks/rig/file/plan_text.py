@@ -8,8 +8,8 @@ import numpy as np
 from tasks.model.anatomy import Anatomy
 from tasks.model.plan import Plan
 from tasks.model.sequence import MeshSequence
+from tasks.rig.file.rig_file import VERSION, mesh_stamp
 from tasks.rig.plan_draft import SIDES, share_at
-from tasks.rig.rig_file import VERSION, mesh_stamp
 
 HEAD = "# The rig of two characters, as rig.png shows it. Edit it, and pass it as dataset.rig=FILE."
 CLIPS = """\

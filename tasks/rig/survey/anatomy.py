@@ -12,12 +12,12 @@ from tasks.model.anatomy import Anatomy, Limbs
 from tasks.model.arrays import Floats, Ints
 from tasks.model.errors import require
 from tasks.model.sequence import MeshSequence
-from tasks.rig.features import surface_traits
-from tasks.rig.frames import first_of_least, sampled_frames, strain
-from tasks.rig.limbs import centre_tips, describe_limbs, ends_of_body, find_core, find_tips
-from tasks.rig.mirror import find_mirror
-from tasks.rig.proxy import build_proxy
 from tasks.rig.settings import RigSettings
+from tasks.rig.survey.features import surface_traits
+from tasks.rig.survey.frames import first_of_least, sampled_frames, strain
+from tasks.rig.survey.limbs import centre_tips, describe_limbs, ends_of_body, find_core, find_tips
+from tasks.rig.survey.mirror import find_mirror
+from tasks.rig.survey.proxy import build_proxy
 
 COARSE_VERTICES = 450
 MOST_LIMBS = 12

@@ -9,7 +9,7 @@ import scipy
 from tasks.geometry.mean_shape import mean_shape
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats
-from tasks.rig.stations import Stations, directions, landmarks, torso_rotation
+from tasks.rig.pairing.stations import Stations, directions, landmarks, torso_rotation
 
 SPREAD = 0.05  # how much a mix of many frames is preferred to a closer match
 MOST_POSES = 12

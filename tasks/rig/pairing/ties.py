@@ -11,7 +11,7 @@ from tasks.model.markers import Markers, Ties
 from tasks.model.proxy import Proxy
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfacePoints
-from tasks.rig.stations import base_depths
+from tasks.rig.pairing.stations import base_depths
 
 SAME_MESH_TIES = 400
 OFF_SURFACE = 0.05  # of the diagonal

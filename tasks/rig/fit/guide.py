@@ -8,8 +8,8 @@ from tasks.geometry.registration import Pins, Registration, register
 from tasks.geometry.rotations import nearest_rotation
 from tasks.model.arrays import Floats, Ints
 from tasks.model.plan import Guide
-from tasks.rig.limb_warp import Body, warp
-from tasks.rig.stations import torso_rotation
+from tasks.rig.pairing.limb_warp import Body, warp
+from tasks.rig.pairing.stations import torso_rotation
 
 ROUGH_STIFFNESS = np.geomspace(0.02, 0.001, 5)
 STIFFNESS = np.geomspace(0.01, 0.0002, 11)

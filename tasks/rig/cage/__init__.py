@@ -1,0 +1,1 @@
+"""The cage: built once, and carried to every frame."""

@@ -1,0 +1,1 @@
+"""The rig as a YAML file to edit."""

@@ -1,0 +1,1 @@
+"""From a plan to the guide and the matching sections."""

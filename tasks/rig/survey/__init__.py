@@ -1,0 +1,1 @@
+"""One character by itself: its proxy, its limbs and their traits."""
