@@ -110,7 +110,8 @@ def _standing(body: Body, heights: Floats, limb: Ints, ground: float, height: fl
         touching = held(touching) & playback.flowing
     bases = body.rest_joints[[chain[0] for chain in chains]] @ body.track.placement.T @ body.up - ground
     length = _limb_lengths(body)
-    bearing = (length > 0) & ~np.isin(body.limb_names(), ("head", "tail"))
+    # The two halves of a tube carry no torso, so they are no legs.
+    bearing = (len(chains) > 2) & (length > 0) & ~np.isin(body.limb_names(), ("head", "tail"))
     return touching.any(axis=0) & (bases > UPRIGHT * length) & bearing
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats
-from tasks.model.markers import Markers, Ties, marked_vertices
+from tasks.model.markers import Markers, Ties
 from tasks.model.plan import Plan, Verdict
 from tasks.model.rig import Outline, Pose, Rig
 from tasks.model.sequence import MeshSequence
@@ -65,7 +65,7 @@ def pair_limbs(
 def draw_sections(
     anatomies: tuple[Anatomy, Anatomy], plan: Plan, ties: Ties | None, fixed: tuple[bool, bool]
 ) -> Match:
-    return follow_plan(*anatomies, plan, marked_vertices(ties), fixed)
+    return follow_plan(*anatomies, plan, ties, fixed)
 
 
 @task

@@ -27,12 +27,18 @@ from tests.blend.staging import (
 from tests.creatures import bodies, damage, resample
 
 
-@pytest.mark.parametrize("elbow", [False, True])
-def test_a_bar_is_bent_half_as_far_at_its_full_length(elbow):
-    pair = Pair.of(bodies.bar(0).sequence, bodies.bar(120, elbow=elbow).sequence)
+@pytest.mark.parametrize(("degrees", "elbow"), [(120, False), (120, True), (110, True)])
+def test_a_bar_is_bent_half_as_far_at_its_full_length(degrees, elbow):
+    pair = Pair.of(bodies.bar(0).sequence, bodies.bar(degrees, elbow=elbow).sequence)
     middle = pair.play(frames=3).vertices[1]
-    assert bend(middle) == pytest.approx(60, abs=5)
+    assert bend(middle) == pytest.approx(degrees / 2, abs=5)
     assert axis_length(middle) == pytest.approx(2, rel=0.03)
+
+
+def test_the_ends_of_an_arch_are_not_planted_as_feet():
+    straight, arch = (bodies.bar(turn, elbow=True).sequence for turn in (0, 120))
+    result = Pair.of(straight, framed(arch, arch.vertices * [-1, -1, 1])).play(frames=3)
+    assert result.motion.feet == () and axis_length(result.vertices[1]) == pytest.approx(2, rel=0.03)
 
 
 def twisted(bar, degrees):

@@ -5,23 +5,24 @@ import numpy as np
 from tasks.geometry.laplacian import ScreenedSolver, cotangent_weights, laplacian
 from tasks.geometry.mesh import lengths, sum_by, vertex_areas, vertex_normals
 from tasks.geometry.registration import Pins, Registration, register
-from tasks.geometry.rotations import nearest_rotation
+from tasks.geometry.rotations import best_rotation, nearest_rotation
 from tasks.model.arrays import Floats, Ints
 from tasks.model.plan import Guide
 from tasks.rig.pairing.limb_warp import Body, warp
-from tasks.rig.pairing.stations import torso_rotation
+from tasks.rig.pairing.stations import landmarks, torso_weights
 
 ROUGH_STIFFNESS = np.geomspace(0.02, 0.001, 5)
 STIFFNESS = np.geomspace(0.01, 0.0002, 11)
 TURN_SCALE, SHAPE_SCALE = 0.03, 0.2
 TRUST_DISTANCE = 0.008
 MARKER_PULL = 0.05
+MARKER_SAY = 0.05  # in the rotation, where the base of a limb has 1
 STRAIGHTENINGS = 3
 
 
 def rough_fit(source: Body, target: Body, marked: Ints) -> Registration:
     """`marked` [k, 2] holds the vertices of the user's markers."""
-    start = warp(source, target, torso_rotation(source.centre, target.centre))
+    start = warp(source, target, _rotation(source, target, marked))
     return register(source.shape(start), target.shape(), ROUGH_STIFFNESS, _pins(target, marked))
 
 
@@ -58,6 +59,19 @@ def close_fit(source: Body, target: Body, rough: Floats, marked: Ints) -> Guide:
     unlike = fit.backward.interpolate(source.faces, source.thinness) - target.thinness
     trust = facing * np.exp(-((unlike / 0.3) ** 2)) / (1 + (gaps / TRUST_DISTANCE) ** 4)
     return Guide(source.points, target.points, fit.points, fit.forward, fit.backward, trust)
+
+
+def _rotation(source: Body, target: Body, marked: Ints) -> Floats:
+    """That of the torsos. Markers settle what it leaves open, such as the roll of a tube."""
+    one, other = (
+        np.r_[landmarks(body.centre), body.points[own]]
+        for body, own in zip((source, target), marked.T, strict=True)
+    )
+    return best_rotation(
+        one,
+        other,
+        np.r_[torso_weights(source.centre), np.full(len(marked), MARKER_SAY / max(len(marked), 1))],
+    )
 
 
 def _pins(target: Body, marked: Ints) -> Pins:

@@ -4,10 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tasks.geometry.nearest import Surface
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
+from tasks.model.markers import Ties, marked_vertices
 from tasks.model.plan import Guide, Plan
+from tasks.model.proxy import Proxy
 from tasks.model.rig import Outline
+from tasks.model.surface import SurfacePoints
 from tasks.rig.fit.common_pose import alike_shares, mixed_pose
 from tasks.rig.fit.ears import ears_apart
 from tasks.rig.fit.guide import close_fit, fit_lookalikes, rough_fit
@@ -28,20 +32,38 @@ class Match:
 
 
 def follow_plan(
-    source: Anatomy, target: Anatomy, plan: Plan, marked: Ints, fixed: tuple[bool, bool]
+    source: Anatomy, target: Anatomy, plan: Plan, ties: Ties | None, fixed: tuple[bool, bool]
 ) -> Match:
-    """`marked` [k, 2] holds the markers' proxy vertices. A `fixed` side is fitted in its rest frame alone."""
+    """A `fixed` side is fitted in its rest frame alone."""
     sides = [_with_planned_limbs(anatomy, plan, side) for side, anatomy in enumerate((source, target))]
     rests = [
         int(np.searchsorted(anatomy.frames, rest)) for anatomy, rest in zip(sides, plan.rest, strict=True)
     ]
     rings = [_stations(anatomy, plan, side) for side, anatomy in enumerate(sides)]
-    if np.mean(np.log(rings[0].radius / rings[1].radius)[:, 2:-1] ** 2) > SAME_BUILD**2:
+    marked = marked_vertices(ties)
+    if ties is not None and ties.same_mesh:
+        guide, route = _same_mesh(sides, rests), tuple[str, ...]()
+    elif np.mean(np.log(rings[0].radius / rings[1].radius)[:, 2:-1] ** 2) > SAME_BUILD**2:
         guide, route = _fit_unlike(sides, rings, rests, marked)
     else:
         guide, route = _fit_alike(sides, rings, rests, marked, fixed)
     *outlines, notes = draw_outlines(sides[0], sides[1], plan, guide)
     return Match(guide, (outlines[0], outlines[1]), route + notes)
+
+
+def _same_mesh(sides: list[Anatomy], rests: list[int]) -> Guide:
+    """Nothing is fitted: each proxy is read off the other through the vertices of the input."""
+    surfaces = [
+        Surface.of(side.poses[rest], side.proxy.faces) for side, rest in zip(sides, rests, strict=True)
+    ]
+
+    def images(own: Proxy, other: Proxy, surface: Surface) -> SurfacePoints:
+        starts = other.anchors.face[own.input_near(np.arange(own.carrier.shape[0]))]
+        return surface.walk(starts, own.carrier @ surface.at(other.anchors))
+
+    (source, target), (one, other) = surfaces, (side.proxy for side in sides)
+    forward, backward = images(one, other, target), images(other, one, source)
+    return Guide(source.points, target.points, target.at(forward), forward, backward, np.ones(len(backward)))
 
 
 def _fit_unlike(

@@ -64,10 +64,14 @@ def landmarks(centre: Floats) -> Floats:
     return centre.reshape(*centre.shape[:-3], -1, 3)
 
 
+def torso_weights(centre: Floats) -> Floats:
+    """For the `landmarks` of these stations. The bases count most: they move least."""
+    return np.tile(np.linspace(1, 0, centre.shape[-2]) ** 4 + 0.02, centre.shape[-3])
+
+
 def torso_rotation(moving: Floats, fixed: Floats) -> Floats:
-    """The rotation between two sets of stations [..., L, S, 3]. The bases count most: they move least."""
-    weights = np.tile(np.linspace(1, 0, moving.shape[-2]) ** 4 + 0.02, moving.shape[-3])
-    return best_rotation(landmarks(moving), landmarks(fixed), weights)
+    """The rotation between two sets of stations [..., L, S, 3]."""
+    return best_rotation(landmarks(moving), landmarks(fixed), torso_weights(moving))
 
 
 def usual_posture(anatomy: Anatomy, centres: Floats, rings: Stations) -> Floats:

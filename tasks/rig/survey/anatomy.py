@@ -105,6 +105,7 @@ def _guess_up(poses: Floats, limbs: Limbs, forward: Floats | None) -> Floats:
         drop = np.einsum("lp,fp->fl", limbs.ring_weights[:, -1], heights) - heights[:, limbs.tips]
         low = np.exp(-((heights[:, limbs.tips] / (0.25 * heights.max(axis=1, keepdims=True) + 1e-9)) ** 2))
         standing = np.sort((low * (drop / limbs.ring_depth[:, -1]).clip(0)).mean(axis=0))
-        # One low limb is no evidence: any axis has one.
-        scores.append(-np.inf if forward is not None and forward @ axis else standing[:-1].sum() - handicap)
+        # One low limb is no evidence: any axis has one. Nor are the two ends of a bent tube.
+        evidence = standing[:-1].sum() if len(standing) > 2 else 0.0
+        scores.append(-np.inf if forward is not None and forward @ axis else evidence - handicap)
     return np.array(list(UP_AXES)[int(np.argmax(scores))], float)
