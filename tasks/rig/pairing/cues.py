@@ -10,6 +10,7 @@ import scipy
 from tasks.geometry.mesh import lengths
 from tasks.geometry.rotations import rotation_about, swing
 from tasks.model.arrays import Floats, Ints
+from tasks.rig.pairing.naming import name_limbs
 from tasks.rig.pairing.side import Side
 from tasks.rig.pairing.stations import stations, torso_rotation
 
@@ -77,6 +78,10 @@ def _judge(source: Side, target: Side, pairs: Ints, votes: Floats | None) -> Flo
     parted = sum(side.twinness[limbs].sum(axis=(1, 2)) for side, limbs in sides) - (twins[0] + twins[1]).sum(
         axis=(1, 2)
     )
+    # Left may go to right, if a body's front was guessed wrongly, but then it must do so throughout.
+    handed = source.hands()[pairs[..., 0]] * target.hands()[pairs[..., 1]]
+    crossed = np.minimum((handed > 0).sum(axis=1), (handed < 0).sum(axis=1))
+    heads = [np.array(name_limbs(side))[limbs] == "head" for side, limbs in sides]
     legged = source.forward.any() and target.forward.any()
     cost = (
         3 * gaps[:, :, 0].mean(axis=1)
@@ -88,11 +93,15 @@ def _judge(source: Side, target: Side, pairs: Ints, votes: Floats | None) -> Flo
         + 0.2 * (min(len(source.bulk), len(target.bulk)) - pairs.shape[1])
         + 0.1 * np.abs(twins[0] - twins[1]).sum(axis=(1, 2))
         + 0.5 * parted
+        + 0.25 * crossed
+        - 0.3 * (heads[0] & heads[1]).any(axis=1)
         + legged * np.abs(source.lift[pairs[..., 0]] - target.lift[pairs[..., 1]]).mean(axis=1)
         + 0.15 * (1 - rotation @ source.anatomy.up @ target.anatomy.up)
     )
-    facing = rotation @ source.forward @ target.forward
-    cost += 3 * (0.7 - facing).clip(0) if source.told or target.told else 0.25 * (1 - facing)
+    if source.told or target.told:
+        cost += 3 * (0.7 - rotation @ source.forward @ target.forward).clip(0)
+    else:
+        cost += 0.2 * (2 - np.einsum("hij,aj,ai->h", rotation, source.axes(), target.axes()))
     if source.anatomy.up @ target.anatomy.up > 0.5:
         cost += 0.01 * (3 - np.trace(rotation, axis1=1, axis2=2))  # a tie goes to "both stand the same way"
     if votes is not None:

@@ -12,15 +12,14 @@ def name_limbs(side: Side) -> list[str]:
     if len(legs) == 0:
         return names
     if len(legs) == 1:
-        pairs, kinds, headward = np.r_[legs, others], ("leg", "arm"), forward + side.anatomy.up
+        pairs, kinds = np.r_[legs, others], ("leg", "arm")
     else:
         pairs = legs[:2][np.argsort(-curves[legs[:2], 0].sum(axis=1) @ forward)]
-        kinds, headward = ("foreleg", "hindleg"), forward
-    left = np.cross(side.anatomy.up, forward)
+        kinds = "foreleg", "hindleg"
     for pair, kind in zip(pairs, kinds, strict=False):
-        one, other = pair[np.argsort(-curves[pair, :5].sum(axis=1) @ left)]
+        one, other = pair[np.argsort(-side.hands()[pair])]
         names[one], names[other] = f"left-{kind}", f"right-{kind}"
-    reach = (curves[singles].mean(axis=1) - curves[pairs[:2], 0].mean(axis=(0, 1))) @ headward
+    reach = (curves[singles].mean(axis=1) - curves[pairs[:2], 0].mean(axis=(0, 1))) @ side.axes()[1]
     if (reach > 0).any():
         names[singles[reach.argmax()]] = "head"
     if (reach < 0).any():

@@ -12,7 +12,7 @@ from tasks.rig.pairing.side import Side
 from tasks.rig.pairing.spines import Torso, limb_groups, spine_joints
 from tasks.rig.settings import RigSettings
 
-COST_SCALE = 0.12  # a lead of this much in cost makes the odds e to 1
+COST_SCALE = 0.15  # a lead of this much in cost makes the odds e to 1
 
 
 def make_plan(

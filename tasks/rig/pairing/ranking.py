@@ -18,6 +18,7 @@ from tasks.rig.survey.frames import first_of_least
 from tasks.runtime.threads import side_by_side
 
 COARSE_STIFFNESS = np.geomspace(0.05, 0.002, 5)
+FIT_WEIGHT = 0.55  # against the cues, which are less noisy
 STRAIN_WEIGHT = 0.3
 TILT_WEIGHT = 0.2
 LENGTH_WEIGHT = 0.06
@@ -106,4 +107,4 @@ def _fit(source: Side, target: Side, pairs: Ints, cost: float) -> Candidate:
             np.abs(np.log(ratio + 1e-9)), weights=np.repeat(face_areas(body.points, body.faces), 3)
         )
         residual += fit.residual
-    return Candidate(one, other, (a, b), cost + unlike + 50 * residual + stretch)
+    return Candidate(one, other, (a, b), cost + FIT_WEIGHT * (unlike + 50 * residual + stretch))

@@ -48,6 +48,16 @@ class Side(NamedTuple):
     def stations(self, limbs: Ints, depth: Floats | None = None) -> Stations:
         return stations(self.anatomy, self.centres, limbs, depth)
 
+    def axes(self) -> Floats:
+        """[2, 3] toward its left and toward its head, whether it stands on two legs or four; or zero."""
+        up = self.anatomy.up * self.forward.any()
+        return np.array([np.cross(up, self.forward), unit(self.forward + up * (len(self.parts()[0]) == 1))])
+
+    def hands(self) -> Floats:
+        """[L] 1 for the left one of twins, -1 for the right one, and 0 for a single limb."""
+        leftward = self.curves[:, :5].sum(axis=1) @ self.axes()[0]
+        return (np.sign(leftward[:, None] - leftward) * (self.twinness > TWINS)).sum(axis=1)
+
     def parts(self) -> tuple[Ints, Ints, Ints]:
         """Pairs of legs [k, 2] and other twins [j, 2], bulkiest first, and the single limbs."""
         twins = np.argwhere(np.triu(self.twinness) > TWINS)
