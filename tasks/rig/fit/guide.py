@@ -10,6 +10,7 @@ from tasks.model.arrays import Floats, Ints
 from tasks.model.plan import Guide
 from tasks.rig.pairing.limb_warp import Body, warp
 from tasks.rig.pairing.stations import landmarks, torso_weights
+from tasks.runtime.threads import side_by_side
 
 ROUGH_STIFFNESS = np.geomspace(0.02, 0.001, 5)
 STIFFNESS = np.geomspace(0.01, 0.0002, 11)
@@ -27,17 +28,23 @@ def rough_fit(source: Body, target: Body, marked: Ints) -> Registration:
 
 
 def fit_lookalikes(poses: list[tuple[Body, Body]], marked: Ints) -> Guide:
-    """For bodies of one build, in the last of these pairs of poses.
+    """For bodies of one build, in whichever of these pairs of poses stretches least.
 
     They differ by bending alone, so the fit is repeated until it has lost its stretch. What error is left
     comes from the poses, and partly cancels in the mean.
     """
-    images = []
-    for source, target in poses:
-        fit = rough_fit(source, target, marked)
+
+    def straightened(bodies: tuple[Body, Body]) -> Registration:
+        fit = rough_fit(*bodies, marked)
         for _ in range(STRAIGHTENINGS):
-            fit = _refit(source, target, fit.points, ROUGH_STIFFNESS, marked)
-        images.append(fit.forward.interpolate(target.faces, poses[-1][1].points))
+            fit = _refit(*bodies, fit.points, ROUGH_STIFFNESS, marked)
+        return fit
+
+    fits = side_by_side(straightened, poses)
+    source, target = poses[
+        np.argmin([one.stretch(fit.points) for (one, _), fit in zip(poses, fits, strict=True)])
+    ]
+    images = [fit.forward.interpolate(target.faces, target.points) for fit in fits]
     return close_fit(source, target, np.mean(images, axis=0), marked)
 
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tasks.geometry.laplacian import ScreenedSolver, cotangent_weights, laplacian
-from tasks.geometry.mesh import vertex_areas
+from tasks.geometry.mesh import face_areas, lengths, vertex_areas
 from tasks.geometry.registration import Shape
 from tasks.geometry.rotations import swing
+from tasks.geometry.topology import half_edges
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
 from tasks.rig.pairing.stations import Stations, directions
@@ -47,6 +48,16 @@ class Body(NamedTuple):
             np.array(along),
             rings.centre[pose],
             rings.radius,
+        )
+
+    def stretch(self, points: Floats) -> float:
+        """The mean logarithm of the factor by which its edges change, if its vertices go to these points."""
+        tail, head = half_edges(self.faces)
+        ratio = lengths(points[tail] - points[head]) / (lengths(self.points[tail] - self.points[head]) + 1e-9)
+        return float(
+            np.average(
+                np.abs(np.log(ratio + 1e-9)), weights=np.repeat(face_areas(self.points, self.faces), 3)
+            )
         )
 
     def shape(self, points: Floats | None = None) -> Shape:

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tasks.geometry.mesh import face_areas, lengths
+from tasks.geometry.mesh import lengths
 from tasks.geometry.registration import register
 from tasks.geometry.rotations import nearest_rotation
-from tasks.geometry.topology import half_edges
 from tasks.model.arrays import Floats, Ints
 from tasks.rig.pairing.cues import promising_pairings
 from tasks.rig.pairing.limb_warp import Body, comparable, warp
@@ -99,12 +98,6 @@ def _fit(source: Side, target: Side, pairs: Ints, cost: float) -> Candidate:
     for body, goal in (bodies, bodies[::-1]):
         start = warp(body, goal, torso_rotation(body.centre, goal.centre))
         fit = register(body.shape(start), goal.shape(), COARSE_STIFFNESS)
-        tail, head = half_edges(body.faces)
-        ratio = lengths(fit.points[tail] - fit.points[head]) / (
-            lengths(body.points[tail] - body.points[head]) + 1e-9
-        )
-        stretch += np.average(
-            np.abs(np.log(ratio + 1e-9)), weights=np.repeat(face_areas(body.points, body.faces), 3)
-        )
+        stretch += body.stretch(fit.points)
         residual += fit.residual
     return Candidate(one, other, (a, b), cost + FIT_WEIGHT * (unlike + 50 * residual + stretch))
