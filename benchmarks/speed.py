@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -97,14 +98,15 @@ def scale_jobs(bench: Bench, clips: list[MeshSequence]) -> Jobs:
 
     longer = saved("long", lambda clip: MeshSequence(np.tile(clip.vertices, (10, 1, 1)), clip.faces))
     finer = saved("fine", lambda clip: subdivided(clip, 10 * clip.vertices.shape[1]).sequence)
-    large = partial(bench.morph, *finer, FAST, "schedule.frames=1000")
-    return {
+    jobs: Jobs = {
         "ten times the frames": partial(bench.morph, *longer, FAST, "schedule.frames=490"),
         "ten times the vertices": partial(bench.morph, *finer, FAST),
         "ten times the vertices, default outputs": partial(bench.morph, *finer),
-        "ten times the vertices and 1,000 frames, two workers": partial(large, "runner.workers=2"),
-        "the same, one worker": partial(large, "runner.workers=1"),
     }
+    for frames, workers in product((1000, 4000), (1, 2)):
+        words = f"schedule.frames={frames}", f"runner.workers={workers}"
+        jobs[f"ten times the vertices, {' '.join(words)}"] = partial(bench.morph, *finer, FAST, *words)
+    return jobs
 
 
 def main() -> None:

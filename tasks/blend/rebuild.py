@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from tasks.geometry.kernel import kernel
+from tasks.geometry.kernel import kernel, plain
 from tasks.geometry.quaternions import rotated
 from tasks.geometry.sampling import Taps
 from tasks.geometry.topology import compact, weighted_rows
@@ -66,11 +66,35 @@ def add_rebuilt(
         indices.view(f"u{indices.itemsize}")
         for indices in (matrix.indptr, matrix.indices, binding.used, binding.corners)
     )
-    for b in np.flatnonzero(shares.any(axis=1)):
-        live = taps.weights[b] != 0
-        frames, weights = taps.frames[b, live].astype(np.uint64), taps.weights[b, live]
-        points = _deform(starts, columns, matrix.data, cages[b], scales[b], used, clip, frames, weights)
-        _add_mixed(total[b], shares[b], points, corners, binding.bary)
+    weights, frames = plain(taps.weights, float), taps.frames.astype(np.uint64)
+    rebuilding = starts, columns, matrix.data, cages, plain(scales, float), used, clip, frames, weights
+    _add_frames(total, plain(shares, float), corners, binding.bary, *rebuilding)
+
+
+@kernel
+def _add_frames(
+    total: Floats,
+    shares: Floats,
+    corners: Ints,
+    bary: Floats,
+    starts: Ints,
+    columns: Ints,
+    coordinates: Floats,
+    cages: Floats,
+    scales: Floats,
+    used: Ints,
+    clip: Floats,
+    frames: Ints,
+    weights: Floats,
+) -> None:
+    for b in range(len(total)):
+        for share in shares[b]:
+            if share != 0:
+                points = _deform(
+                    starts, columns, coordinates, cages[b], scales[b], used, clip, frames[b], weights[b]
+                )
+                _add_mixed(total[b], shares[b], points, corners, bary)
+                break
 
 
 @kernel
@@ -97,6 +121,8 @@ def _deform(
             scalar += w * cage[c, 9]
         v = used[i]
         for tap in range(len(frames)):
+            if shares[tap] == 0:
+                continue
             f = frames[tap]
             point = np.float64(clip[f, v, 0]), np.float64(clip[f, v, 1]), np.float64(clip[f, v, 2])
             excess = along(excess, -shares[tap], point)
