@@ -31,7 +31,7 @@ class Body:
         self.points = sequence.vertices[proxy.frame].astype(float) / proxy.size
         self.faces = proxy.welded[proxy.outward(sequence.faces)]
         self.thinness = proxy.anchors.interpolate(proxy.faces, anatomy.thinness)
-        if is_target:
+        if is_target:  # it also keeps a few `poses` [n, F, 3], to check the mesh against
             frames = anatomy.frames[_most_unlike(anatomy)]
             self.poses = (
                 np.stack([sequence.vertices[frame] for frame in frames], axis=1, dtype=float) / proxy.size

@@ -43,21 +43,16 @@ def compatible_mesh(
         held, goals = np.r_[held, vertices], np.r_[goals, places]
     sheet = drag(sheet, sheet.faces[body[sheet.parent]], target, held, goals)
     # Separate pieces would drift apart, since nothing joins them.
-    sheet = settle(
-        sheet,
-        source,
-        target,
-        np.arange(len(sheet.source)) if source.proxy.wrapped else held,
-        count + int(SETTLING * spare),
-    )
+    held = np.arange(len(sheet.source)) if source.proxy.wrapped else held
+    sheet = settle(sheet, source, target, held, count + int(SETTLING * spare))
     if ties is not None:
         sheet = drag(
             sheet, sheet.faces[body[sheet.parent]], target, *marker_pins(sheet, source, target, ties)
         )
     sheet = follow_creases(sheet, source, target, most)
     surface = assemble(sheet, source, target, settings.refine)
-    if ties is not None and (count := int((~on_bodies(source, target, ties)).sum())):
-        note = f"{count} of the markers are followed only roughly: they lie on loose shells."
+    if ties is not None and (loose := int((~on_bodies(source, target, ties)).sum())):
+        note = f"{loose} of the markers are followed only roughly: they lie on loose shells."
         return replace(surface, notes=(*surface.notes, note))
     return surface
 

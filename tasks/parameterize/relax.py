@@ -21,7 +21,8 @@ AREA_WEIGHT = 0.05
 SOFTNESS = 0.1
 SLIVER_PADDING = 0.01
 SETTLED = 0.01  # a move below this share of an edge wakes no neighbour
-OVERSHOOT = 1.5
+OVERSHOOT, STEPS = 1.5, 3  # each step is shorter than the last
+UNFOLDING = 0.8  # a step that leaves less than this share of a fold may cut a corner
 LEAST_SLAB, MOST_SLABS = 1000, 8
 
 
@@ -126,7 +127,7 @@ def _fan(
 
 @kernel
 def _worst_shortcut(fan: Floats, size: int, x: Vector, normal: Vector, tolerance: float) -> float:
-    """No move may worsen this, or the mesh would save energy by slipping off ears and out of creases."""
+    """Only unfolding may worsen this, or the mesh would save energy by slipping off ears and out of creases."""
     worst = 0.0
     for i in range(size):
         edge, other = minus(x, (fan[i, 0], fan[i, 1], fan[i, 2])), (fan[i, 12], fan[i, 13], fan[i, 14])
@@ -142,6 +143,14 @@ def _folded(fan: Floats, size: int, x: Vector) -> float:
         f = fan[i]
         area += f[16] * max(-dot(minus(x, (f[0], f[1], f[2])), (f[6], f[7], f[8])), 0.0)
     return area
+
+
+@kernel
+def _middle(fan: Floats, size: int) -> Vector:
+    middle = (0.0, 0.0, 0.0)
+    for i in range(size):
+        middle = along(middle, 1 / size, row(fan, i))
+    return middle
 
 
 @kernel
@@ -163,6 +172,8 @@ def _sweep(
     anchors: Floats,
     awake: Mask,
 ) -> None:
+    # A row for each triangle round a vertex: its other corners (0-5), its area ratio's gradient (6-8), its
+    # Dirichlet terms (9-11), the next corner's normal (12-14), its softness and its undistorted area.
     fan = np.empty((16, 17))
     for vertex in vertices:
         size = starts[vertex + 1] - starts[vertex]
@@ -208,26 +219,21 @@ def _sweep(
             continue
         step = min(OVERSHOOT, 0.6 * (span / moved) ** 0.5)
         allowed = max(1.0, _worst_shortcut(fan, size, x, normal, tolerance))
-        folded, middle = _folded(fan, size, x), x
-        for attempt in range(3 + (size if folded > 0 or allowed > 1 else 0)):
+        folded = _folded(fan, size, x)
+        # A stray vertex may be stuck behind a ridge, so it also tries to start afresh from each neighbour.
+        for attempt in range(STEPS + (size if folded > 0 or allowed > 1 else 0)):
             trial, start = along(along(x, step * du, u), step * dv, v), under[vertex]
-            if attempt >= 3:
-                face, k = divmod(around[starts[vertex] + attempt - 3], 3)
-                one = faces[face, (k + 1) % 3]
-                if attempt == 3:
-                    middle = (0.0, 0.0, 0.0)
-                    for i in range(size):
-                        middle = along(middle, 1 / size, (fan[i, 0], fan[i, 1], fan[i, 2]))
+            if attempt >= STEPS:
+                face, k = divmod(around[starts[vertex] + attempt - STEPS], 3)
+                one, middle = faces[face, (k + 1) % 3], _middle(fan, size)
                 trial, start = along(middle, 0.3, minus(row(points, one), middle)), under[one]
             face, mix = walk_to(target, start, trial, normal, 0.0)
             trial = mixed(target.points, target.faces, face, mix)
             slack = minus(trial, row(anchors, vertex))
             turned = normalized(mixed(normals, target.faces, face, mix))
             hugging = _worst_shortcut(fan, size, trial, turned, tolerance) <= allowed
-            now = _folded(fan, size, trial)
-            if (hugging or (now < 0.8 * folded and attempt < 3)) and _fan(fan, size, trial, u, v)[
-                0
-            ] + w * dot(slack, slack) < energy:
+            sound = hugging or (attempt < STEPS and _folded(fan, size, trial) < UNFOLDING * folded)
+            if sound and _fan(fan, size, trial, u, v)[0] + w * dot(slack, slack) < energy:
                 under[vertex] = face
                 put(points, vertex, trial)
                 put(bary, vertex, mix)
