@@ -172,7 +172,7 @@ def _sweep(
     anchors: Floats,
     awake: Mask,
 ) -> None:
-    # A row for each triangle round a vertex: its other corners (0-5), its area ratio's gradient (6-8), its
+    # A row for each triangle round a vertex: its other corners (0-5), its area's gradient (6-8), its
     # Dirichlet terms (9-11), the next corner's normal (12-14), its softness and its undistorted area.
     fan = np.empty((16, 17))
     for vertex in vertices:
