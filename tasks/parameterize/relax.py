@@ -127,7 +127,7 @@ def _fan(
 
 @kernel
 def _worst_shortcut(fan: Floats, size: int, x: Vector, normal: Vector, tolerance: float) -> float:
-    """Only unfolding may worsen this, or the mesh would save energy by slipping off ears and out of creases."""
+    """Only unfolding may worsen this, or the mesh would slip off ears and out of creases to save energy."""
     worst = 0.0
     for i in range(size):
         edge, other = minus(x, (fan[i, 0], fan[i, 1], fan[i, 2])), (fan[i, 12], fan[i, 13], fan[i, 14])
