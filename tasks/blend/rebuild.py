@@ -88,13 +88,11 @@ def _add_frames(
     weights: Floats,
 ) -> None:
     for b in range(len(total)):
-        for share in shares[b]:
-            if share != 0:
-                points = _deform(
-                    starts, columns, coordinates, cages[b], scales[b], used, clip, frames[b], weights[b]
-                )
-                _add_mixed(total[b], shares[b], points, corners, bary)
-                break
+        if shares[b].any():
+            points = _deform(
+                starts, columns, coordinates, cages[b], scales[b], used, clip, frames[b], weights[b]
+            )
+            _add_mixed(total[b], shares[b], points, corners, bary)
 
 
 @kernel

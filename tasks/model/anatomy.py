@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from tasks.model.arrays import Floats, Ints
 from tasks.model.proxy import Proxy
 from tasks.model.surface import SurfacePoints
@@ -38,6 +40,10 @@ class Anatomy:
     coarse_faces: Ints  # a still coarser mesh, for trying out pairings
     coarse_vertices: Ints  # its vertices among the proxy's
     up: Floats  # [3] a signed coordinate axis
+
+    def sample_of(self, frame: int) -> int:
+        """The entry of `frames` that is this frame of the clip."""
+        return int(np.searchsorted(self.frames, frame))
 
     @property
     def points(self) -> Floats:

@@ -25,11 +25,11 @@ DRAPING, SETTLING = 0.35, 0.6
 def compatible_mesh(
     sequences: tuple[MeshSequence, ...],
     anatomies: tuple[Anatomy, ...],
-    coarse: CoarseMap,
+    coarse: CoarseMap | None,
     ties: Ties | None,
     settings: ParameterizeSettings,
 ) -> SurfaceMap:
-    if ties is not None and ties.same_mesh:
+    if coarse is None:
         return _identity(sequences[0], anatomies[0])
     source, target = side_by_side(Body, sequences, anatomies, [settings.tolerance] * 2, (False, True))
     count, spare = len(source.points), _spare_vertices(source, target) if settings.refine else 0

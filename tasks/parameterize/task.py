@@ -25,7 +25,10 @@ def merge_segments(
     guide: Guide,
     anatomies: tuple[Anatomy, ...],
     ties: Ties | None,
-) -> CoarseMap:
+) -> CoarseMap | None:
+    """None for two clips of one mesh, whose map is known."""
+    if ties is not None and ties.same_mesh:
+        return None
     return merge(segmentation, [part.draft for part in maps], guide, anatomies, marked_vertices(ties))
 
 
@@ -33,7 +36,7 @@ def merge_segments(
 def refine_mesh(
     sequences: tuple[MeshSequence, ...],
     anatomies: tuple[Anatomy, ...],
-    coarse: CoarseMap,
+    coarse: CoarseMap | None,
     ties: Ties | None,
     settings: ParameterizeSettings,
 ) -> SurfaceMap:

@@ -21,7 +21,7 @@ from tasks.runtime.children import end_child, start_child
 from tasks.runtime.environment import quieten_prefect
 from tasks.runtime.futures import settle
 from tasks.runtime.orchestration import Body, Opening, Ticket
-from tasks.runtime.outcome import Outcome, observe
+from tasks.runtime.outcome import Outcome
 from tasks.runtime.tally import current_watcher
 
 
@@ -55,8 +55,7 @@ class EngineLink:
             if reply.done() and (refusal := reply.result().error):
                 return Outcome(error=refusal)
             self._send(ticket)
-            tried = observe(work)
-            outcome = tried if tried.error else tried.value
+            outcome = work()
             self._send((ticket.id, replace(outcome, value=None, error=portable(outcome.error))))
             return outcome
 

@@ -41,7 +41,7 @@ class Ending:
     artifacts: tuple[Artifact, ...] = ()
 
 
-# Calls the work as a Prefect task run.
+# Calls the work as a Prefect task run. The work returns its error, and does not raise it.
 Orchestrator = Callable[[Ticket, Callable[[], Outcome]], Outcome]
 # The body of a flow: it gives every task to the orchestrator.
 Body = Callable[[Orchestrator], Ending]

@@ -94,7 +94,12 @@ class Run:
         if self._stopped:
             raise CancelledError
         call = replace(call, arguments=resolve(call.arguments))
-        outcome = self._orchestrator(ticket, lambda: self._outcome(call))
+
+        def work() -> Outcome:
+            tried = observe(lambda: self._outcome(call))
+            return tried if tried.error else tried.value
+
+        outcome = self._orchestrator(ticket, work)
         for level, text in outcome.messages:
             if level >= logging.WARNING:
                 self.tally.tell(f"Note: {call.name}: {text}")

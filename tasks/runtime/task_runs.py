@@ -16,7 +16,7 @@ from prefect.task_engine import run_task_sync
 
 from tasks.model.errors import MeshmorphError
 from tasks.runtime.orchestration import TaskKind, Ticket
-from tasks.runtime.outcome import Outcome, observe
+from tasks.runtime.outcome import Outcome
 
 
 class TaskRuns:
@@ -36,8 +36,7 @@ class TaskRuns:
         callers = contextvars.copy_context()
 
         def attempt() -> Outcome:
-            tried = observe(lambda: callers.run(work))
-            outcomes.append(tried if tried.error else tried.value)
+            outcomes.append(callers.run(work))
             return outcomes[0]
 
         task = _prefect_task(ticket.kind)

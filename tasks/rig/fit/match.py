@@ -36,9 +36,7 @@ def follow_plan(
 ) -> Match:
     """A `fixed` side is fitted in its rest frame alone."""
     sides = [_with_planned_limbs(anatomy, plan, side) for side, anatomy in enumerate((source, target))]
-    rests = [
-        int(np.searchsorted(anatomy.frames, rest)) for anatomy, rest in zip(sides, plan.rest, strict=True)
-    ]
+    rests = [anatomy.sample_of(rest) for anatomy, rest in zip(sides, plan.rest, strict=True)]
     rings = [_stations(anatomy, plan, side) for side, anatomy in enumerate(sides)]
     marked = marked_vertices(ties)
     if ties is not None and ties.same_mesh:

@@ -36,8 +36,7 @@ def draw_outlines(
     """Both outlines, and notes. The anatomies hold the plan's limbs, in its order."""
     skeleton, sections, notes = _cut(source, target, list(_chains(source, plan)), guide)
     at_rest, other_rest = (
-        side.poses[np.searchsorted(side.frames, rest)]
-        for side, rest in zip((source, target), plan.rest, strict=True)
+        side.poses[side.sample_of(rest)] for side, rest in zip((source, target), plan.rest, strict=True)
     )
     resting, curves, guided, others = (
         [values[cut.span(bone)] for bone in range(skeleton.bones)]
