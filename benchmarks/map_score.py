@@ -13,7 +13,7 @@ from tasks.model.arrays import Floats, Ints
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfacePoints
 from tasks.report.map_quality import NO_AREA, anisotropy, spread
-from tasks.rig.survey.repair import first_at_same_place
+from tasks.rig.proxy.repair import first_at_same_place
 
 SAMPLES = 40_000
 WRONG_LIMB = 0.25  # in sqrt(area): more than sliding along a limb explains

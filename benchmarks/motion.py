@@ -58,9 +58,9 @@ def least_leg(pair: Pair, run: Any) -> Floats:
     """For each frame, the least area of any leg, in % of the weighted mean of its areas in the two inputs."""
     timeline, placement = run.timeline, run.motion.target_placement
     rig, proxy = pair.rigged.rigs[0].result(), pair.rigged.anatomies[0].result().proxy
-    skeleton, surface = rig.outline.skeleton, pair.surface.result()
+    skeleton, surface = rig.embedding.skeleton, pair.surface.result()
     corner = pair.rigged.sequences[0].faces[surface.on_source.face[surface.faces[:, 0]], 0]
-    limb = skeleton.limb[rig.outline.sections.labels[proxy.vertex_near(corner)]]
+    limb = skeleton.limb[rig.embedding.sections.labels[proxy.vertex_near(corner)]]
     legs = limb[:, None] == [skeleton.limb[j] for j, name in enumerate(skeleton.names) if "leg-tip" in name]
     inputs, least = (pair.compatible(0), pair.compatible(1) @ placement[:3, :3].T), []
     for frame, weight, *times in zip(
@@ -107,15 +107,15 @@ def draw(path: Path, rows: dict[str, Floats], faces: Floats, worst: int) -> None
     size = 1 / np.linalg.norm(np.ptp(rows["meshmorph"][24], axis=0))
     camera = aim(size * rows["meshmorph"][chosen].reshape(-1, 3), -1.35, PANEL)
     renderer, font = Renderer(faces, rows["meshmorph"].shape[1], camera), ImageFont.load_default(22)
-    sheet = Image.new("RGB", (PANEL[0] * len(chosen), (PANEL[1] + 30) * len(rows)), PAPER)
+    mesh = Image.new("RGB", (PANEL[0] * len(chosen), (PANEL[1] + 30) * len(rows)), PAPER)
     for row, (name, frames) in enumerate(rows.items()):
         top = row * (PANEL[1] + 30)
         for column, frame in enumerate(frames[chosen]):
-            sheet.paste(
+            mesh.paste(
                 Image.fromarray(renderer.shoot(size * frame, COAT).rgb()), (column * PANEL[0], top + 30)
             )
-        ImageDraw.Draw(sheet).text((16, top + 10), name, INK, font)
-    sheet.save(path, optimize=True)
+        ImageDraw.Draw(mesh).text((16, top + 10), name, INK, font)
+    mesh.save(path, optimize=True)
 
 
 def scans(folder: Path) -> None:

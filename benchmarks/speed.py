@@ -25,9 +25,9 @@ from benchmarks.processes import Bench, Cost
 from flows.correspond import carry, parameterize, rig, segment
 from tasks.load.sequence import read_sequence
 from tasks.load.settings import DatasetSettings
+from tasks.model.rig_settings import RigSettings
 from tasks.model.sequence import MeshSequence
 from tasks.parameterize.settings import ParameterizeSettings
-from tasks.rig.settings import RigSettings
 from tasks.segment.settings import SegmentSettings
 from tests.creatures.resample import subdivided
 

@@ -17,33 +17,33 @@ FAR = 10.0  # stands for the distance where no stroke is near
 class Stroke:
     """The volume that an axis-aligned ellipsoid sweeps along a spline."""
 
-    stations: Floats  # [k, 6] centre and semi-axes
+    limb_samples: Floats  # [k, 6] centre and semi-axes
     blend: float  # width of the fillet that joins it to the strokes before it
     carves: bool = False
 
     def mirrored(self) -> "Stroke":
-        return replace(self, stations=self.stations * [-1, 1, 1, 1, 1, 1])
+        return replace(self, limb_samples=self.limb_samples * [-1, 1, 1, 1, 1, 1])
 
     def ellipsoids(self) -> Floats:
         """[e, 6], so close together that their union is smooth."""
-        if len(self.stations) == 1:
-            return self.stations
-        steps = np.diff(self.stations[:, :3], axis=0)
+        if len(self.limb_samples) == 1:
+            return self.limb_samples
+        steps = np.diff(self.limb_samples[:, :3], axis=0)
         knots = np.r_[0, np.linalg.norm(steps, axis=1).cumsum()]
-        radii = np.minimum(self.stations[1:, 3:], self.stations[:-1, 3:])
+        radii = np.minimum(self.limb_samples[1:, 3:], self.limb_samples[:-1, 3:])
         counts = np.r_[0, (5 * np.linalg.norm(steps / radii, axis=1)).cumsum()]
         along = np.interp(np.linspace(0, counts[-1], int(counts[-1]) + 2), counts, knots)
-        return Akima1DInterpolator(knots, self.stations, method="makima", extrapolate=True)(along)
+        return Akima1DInterpolator(knots, self.limb_samples, method="makima", extrapolate=True)(along)
 
     def distance(self, points: Floats) -> Floats:
         ellipsoids = self.ellipsoids().T[:, :, None]
         return _ellipsoid_distance(points.T[:, None] - ellipsoids[:3], ellipsoids[3:]).min(0)
 
 
-def stroke(*stations: Sequence[float], blend: float = 0.03, carves: bool = False) -> Stroke:
+def stroke(*limb_samples: Sequence[float], blend: float = 0.03, carves: bool = False) -> Stroke:
     """A station is x, y, z and then a radius; or a radius and a half-width in X; or three semi-axes."""
     axes = {4: [3, 3, 3], 5: [4, 3, 3], 6: [3, 4, 5]}
-    return Stroke(np.array([np.take(row, [0, 1, 2, *axes[len(row)]]) for row in stations]), blend, carves)
+    return Stroke(np.array([np.take(row, [0, 1, 2, *axes[len(row)]]) for row in limb_samples]), blend, carves)
 
 
 def both_sides(*strokes: Stroke) -> list[Stroke]:

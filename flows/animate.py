@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from flows.correspond import SIDES, Rigged
-from tasks.blend.lending import Lending
+from tasks.blend.cage_transfer import CageTransfer
 from tasks.blend.task import (
     bind_side,
     blend_frame,
@@ -79,13 +79,13 @@ def animate(
     )
     ground = survey_ground.named("ground").submit(bodies, sequences, surface)
 
-    def link() -> Future[Lending]:
+    def link() -> Future[CageTransfer]:
         return link_cages.named("link-cages").submit(bodies, sequences, surface, rigs)
 
-    lending = link() if (timeline.shape_weight != timeline.motion_weight).any() else None
-    plan = pose_skeletons.named("skeletons").submit(bodies, sequences, lending, ground, cues, schedule)
+    transfer = link() if (timeline.shape_weight != timeline.motion_weight).any() else None
+    blended = pose_skeletons.named("skeletons").submit(bodies, sequences, transfer, ground, cues, schedule)
     frames = blend_frame.named("frame").map(
-        range(len(timeline.shape_weight)), bodies, sequences, lending, plan
+        range(len(timeline.shape_weight)), bodies, sequences, transfer, blended
     )
 
     def assemble() -> Morph:
@@ -104,8 +104,8 @@ def animate(
 
     return Animated(
         when_done([frames], assemble),
-        review_frames.named("review").submit(frames, surface, bodies, plan, warp, cues),
+        review_frames.named("review").submit(frames, surface, bodies, blended, warp, cues),
         lambda some, vertices: reshape_frames.named("reshape").submit(
-            some, vertices, bodies, sequences, lending or link(), ground, cues, schedule, plan
+            some, vertices, bodies, sequences, transfer or link(), ground, cues, schedule, blended
         ),
     )

@@ -1,15 +1,13 @@
 """The `meshmorph` command."""
 
 import argparse
-import importlib
 import sys
 from typing import NoReturn
 
-from flows import command
+from flows.launch import COMMANDS, finish, run_command
 from tasks.runtime.environment import prepare
 from tasks.runtime.settings import CacheSettings
 
-_MODULES = {"morph": "flows.morph_command", "rig": "flows.rig", "convert": "flows.convert"}
 _OTHER_COMMANDS = """
 Other commands, each with its own --help:
   meshmorph rig                       stop after rigging, and write the rig as a file to edit
@@ -18,19 +16,14 @@ Other commands, each with its own --help:
   meshmorph cache [clear]             show the size of the cache, or empty it"""
 
 
-def run_command(name: str, arguments: list[str], program: str | None = None) -> NoReturn:
-    prepare()  # before a schema can import numpy
-    command.main(importlib.import_module(_MODULES[name]).COMMAND, arguments, program)
-
-
 def main() -> NoReturn:
     prepare()
     first, *rest = sys.argv[1:] or ["--help"]
     if first == "ui":
-        command.finish(lambda: _ui(rest))
+        finish(lambda: _ui(rest))
     if first == "cache":
-        command.finish(lambda: _cache(rest))
-    if first in _MODULES:
+        finish(lambda: _cache(rest))
+    if first in COMMANDS:
         run_command(first, rest, f"meshmorph {first}")
     try:
         run_command("morph", [first, *rest], "meshmorph")

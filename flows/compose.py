@@ -24,13 +24,13 @@ from flows.schema import CONF, Key, keys_of, options_of
 from tasks.model.errors import MeshmorphError, SettingsError
 
 if TYPE_CHECKING:
-    from flows.command import Command
+    from flows.command import Config
 
 _HYDRA_LOCK = threading.Lock()
 _HYDRA_QUOTED = re.compile(r"""(["']).*\1""")
 
 
-def compose(command: "Command", overrides: Sequence[str] = (), config_dir: Path | None = None) -> Any:
+def compose(command: "Config", overrides: Sequence[str] = (), config_dir: Path | None = None) -> Any:
     """An instance of the command's schema, with every range checked."""
     with _short_errors():
         settings: Any = OmegaConf.to_object(compose_config(command, overrides, config_dir))
@@ -55,13 +55,11 @@ def in_hydra_syntax(value: Any) -> str:
     return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def as_yaml(command: "Command", overrides: Sequence[str], config_dir: Path | None) -> str:
+def as_yaml(command: "Config", overrides: Sequence[str], config_dir: Path | None) -> str:
     return OmegaConf.to_yaml(compose_config(command, overrides, config_dir))
 
 
-def compose_config(
-    command: "Command", overrides: Sequence[str], config_dir: Path | None = None
-) -> DictConfig:
+def compose_config(command: "Config", overrides: Sequence[str], config_dir: Path | None = None) -> DictConfig:
     keys = {key.name: key for key in keys_of(command.schema)}
     for_hydra, literal = [], {}
     for word in overrides:
@@ -87,7 +85,7 @@ def compose_config(
 
 
 def expand_sweep(
-    command: "Command", overrides: Sequence[str], config_dir: Path | None = None
+    command: "Config", overrides: Sequence[str], config_dir: Path | None = None
 ) -> list[list[str]]:
     """The overrides of each job of `--multirun`."""
     keys = {key.name: key for key in keys_of(command.schema)}

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from flows.command import Command, main
+from flows.command import Command
+from flows.launch import main
 from flows.terminal import say
 from tasks.load.settings import UNSET
 
@@ -53,9 +54,9 @@ def _pictures(sequence: "MeshSequence") -> "Iterator[Ints]":
     import numpy as np
 
     from tasks.model.morph import Morph, Timeline
-    from tasks.report.coat import vertex_coat
+    from tasks.report.display_colors import vertex_colors
     from tasks.report.film import Footage
-    from tasks.report.stage import SIDE_VIEW, View
+    from tasks.report.framing import SIDE_VIEW, View
 
     up = "xyz".index(sequence.up_axis or "y")
     extent = np.ptp(sequence.vertices[0], axis=0)
@@ -64,7 +65,7 @@ def _pictures(sequence: "MeshSequence") -> "Iterator[Ints]":
     view = View(np.vstack([axes, np.cross(*axes)]), float(SIDE_VIEW))
     still = np.zeros(len(sequence.vertices))
     morph = Morph(sequence, Timeline(still, still, still, still, sequence.fps))
-    return Footage(morph, view, lambda kept: [vertex_coat(sequence, 0, kept)] * 2).video()
+    return Footage(morph, view, lambda kept: [vertex_colors(sequence, 0, kept)] * 2).video()
 
 
 COMMAND = Command(

@@ -5,26 +5,28 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from tasks.correspond.rig_file.draft import SIDES, complete_draft
+from tasks.correspond.rig_file.read import MOST_BYTES, RigFile, parse_rig, signed_axis
+from tasks.correspond.task import draw_sections, pair_limbs
 from tasks.load.checks import bad_file, check_file
 from tasks.load.locate import user_path
 from tasks.load.mesh_file import read_text
 from tasks.load.sequence import explained_os_errors
 from tasks.load.settings import DatasetSettings
 from tasks.model.anatomy import Anatomy
+from tasks.model.correspondence import LimbCorrespondence, PairingConfidence, Registration
 from tasks.model.errors import require
-from tasks.model.markers import Markers, Ties
-from tasks.model.plan import Guide, Plan, Verdict
+from tasks.model.markers import Landmarks, Markers
 from tasks.model.proxy import Proxy
-from tasks.model.rig import Outline, Pose, Rig
+from tasks.model.rig import Pose, Rig, SkeletonEmbedding
+from tasks.model.rig_settings import RigSettings
 from tasks.model.segmentation import Segmentation, SegmentResult
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfaceMap
 from tasks.parameterize.settings import ParameterizeSettings
-from tasks.parameterize.task import cross_parameterize, merge_segments, refine_mesh
-from tasks.rig.file.rig_file import MOST_BYTES, RigFile, parse_rig, signed_axis
-from tasks.rig.plan_draft import SIDES, complete_plan
-from tasks.rig.settings import RigSettings
-from tasks.rig.task import build_cage, carry_to_frame, draw_sections, pair_limbs, survey_body
+from tasks.parameterize.task import cross_parameterize, merge_segments
+from tasks.remesh.task import refine_mesh
+from tasks.rig.task import build_cage, carry_to_frame, survey_body
 from tasks.runtime.futures import when_done
 from tasks.runtime.task import tell_user
 from tasks.segment.settings import SegmentSettings
@@ -43,11 +45,11 @@ class Rigged:
 
     sequences: tuple[MeshSequence, MeshSequence]
     anatomies: tuple[Future[Anatomy], ...]
-    plan: Future[Plan]
-    verdict: Future[Verdict]
-    ties: Future[Ties | None]
-    guide: Future[Guide]
-    outlines: tuple[Future[Outline], ...]
+    correspondence: Future[LimbCorrespondence]
+    pairing: Future[PairingConfidence]
+    landmarks: Future[Landmarks | None]
+    registration: Future[Registration]
+    embeddings: tuple[Future[SkeletonEmbedding], ...]
     rigs: tuple[Future[Rig], ...]
     notes: Future[tuple[str, ...]]
 
@@ -80,23 +82,31 @@ def rig(
         survey_body.named(f"survey-{side}").submit(sequence, settings, *hints)
         for side, sequence, *hints in zip(SIDES, sequences, rests, ups, forwards, strict=True)
     )
-    edited = file and complete_plan.named("edited-plan").submit(
+    edited = file and complete_draft.named("edited-rig").submit(
         anatomies, file.limbs, file.spines, file.rest, settings.bone_length
     )
     paired = pair_limbs.named("pair-limbs").submit(
         sequences, anatomies, markers, rests, forwards, edited, settings
     )
-    plan, ties = part(paired, lambda result: result[0]), part(paired, lambda result: result[2])
+    correspondence, landmarks = part(paired, lambda result: result[0]), part(paired, lambda result: result[2])
     named = dataset.source_rest is not None, dataset.target_rest is not None
-    match = draw_sections.named("sections").submit(anatomies, plan, ties, named)
-    outlines = part(match, lambda m: m.outlines[0]), part(match, lambda m: m.outlines[1])
+    match = draw_sections.named("sections").submit(anatomies, correspondence, landmarks, named)
+    embeddings = part(match, lambda m: m.embeddings[0]), part(match, lambda m: m.embeddings[1])
     rigs = tuple(
-        build_cage.named(f"cage-{side}").submit(sequence, anatomy, outline, settings)
-        for side, sequence, anatomy, outline in zip(SIDES, sequences, anatomies, outlines, strict=True)
+        build_cage.named(f"cage-{side}").submit(sequence, anatomy, embedding, settings)
+        for side, sequence, anatomy, embedding in zip(SIDES, sequences, anatomies, embeddings, strict=True)
     )
-    verdict, guide = part(paired, lambda result: result[1]), part(match, lambda m: m.guide)
+    pairing, registration = part(paired, lambda result: result[1]), part(match, lambda m: m.registration)
     return Rigged(
-        sequences, anatomies, plan, verdict, ties, guide, outlines, rigs, part(match, lambda m: m.notes)
+        sequences,
+        anatomies,
+        correspondence,
+        pairing,
+        landmarks,
+        registration,
+        embeddings,
+        rigs,
+        part(match, lambda m: m.notes),
     )
 
 
@@ -130,7 +140,9 @@ def carry(rigged: Rigged) -> tuple[Future[tuple[Pose, ...]], ...]:
 
 def segment(rigged: Rigged, settings: SegmentSettings) -> Future[Segmentation]:
     """Steps 2-1 and 2-2: matching segments, each in one of two classes."""
-    return cut_and_classify.named("cut").submit(rigged.proxies, rigged.outlines, rigged.guide, settings)
+    return cut_and_classify.named("cut").submit(
+        rigged.proxies, rigged.embeddings, rigged.registration, settings
+    )
 
 
 def parameterize(
@@ -144,9 +156,9 @@ def parameterize(
         for number, piece in enumerate(segmentation.result().segments)
     )
     merged = merge_segments.named("merge").submit(
-        segmentation, maps, rigged.guide, rigged.anatomies, rigged.ties
+        segmentation, maps, rigged.registration, rigged.anatomies, rigged.landmarks
     )
     refined = refine_mesh.named("refine").submit(
-        rigged.sequences, rigged.anatomies, merged, rigged.ties, settings
+        rigged.sequences, rigged.anatomies, merged, rigged.landmarks, settings.refine, settings.tolerance
     )
     return Mapped(refined, when_done(maps, lambda: tuple(one.result().result for one in maps)))

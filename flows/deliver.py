@@ -11,7 +11,7 @@ import numpy as np
 from flows.animate import Animated
 from flows.correspond import SIDES, Mapped, Rigged, part
 from flows.folders import sole_writer
-from flows.morph_command import MorphSettings
+from flows.morph_settings import MorphSettings
 from flows.results import MorphResult
 from tasks.export.extras import SkeletonTrack
 from tasks.export.outputs import Rigging, check_outputs
@@ -58,7 +58,7 @@ def deliver(
     output, pair, surface = settings.output, rigged.sequences, mapped.surface_map
     fit = report.measure_map.submit(pair, rigged.proxies, surface)
     findings = report.assess.submit(
-        pair, rigged.rigs, rigged.verdict, mapped.segments, surface, fit, animated.morph, animated.motion
+        pair, rigged.rigs, rigged.pairing, mapped.segments, surface, fit, animated.morph, animated.motion
     )
     pictures, scene, plot = (
         _illustrate(inputs, rigged, poses, mapped, animated) if output.report else [None] * 3
@@ -101,7 +101,7 @@ def _illustrate(
 
 def _rigging(rigged: Rigged, poses: Poses, animated: Animated) -> Rigging:
     rigs, motion, fps = gather(rigged.rigs), animated.motion.result(), animated.morph.result().sequence.fps
-    parents = rigs[0].outline.skeleton.parents
+    parents = rigs[0].embedding.skeleton.parents
     skeletons = {"morph": SkeletonTrack(motion.joints, parents, fps)}
     cages = {"morph": MeshSequence(motion.cages[0].astype(np.float32), rigs[0].cage_faces, fps)}
     for side, clip, rig, frames in zip(SIDES, rigged.sequences, rigs, gather(poses), strict=True):

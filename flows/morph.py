@@ -3,7 +3,7 @@
 if __name__ == "__main__":  # before the slow imports, so that Prefect can start beside them
     import sys
 
-    from flows.cli import run_command
+    from flows.launch import run_command
 
     run_command("morph", sys.argv[1:])
 
@@ -16,7 +16,7 @@ from flows.compose import compose, override
 from flows.correspond import carry, parameterize, rig, segment
 from flows.deliver import artifacts_of, check_folder, deliver, names_of
 from flows.folders import run_folder
-from flows.morph_command import COMMAND, MorphSettings
+from flows.morph_settings import CONFIG, MorphSettings
 from flows.results import MorphResult
 from tasks.load.dataset import input_files, pair_inputs
 from tasks.load.task import submit_loads
@@ -45,7 +45,7 @@ def morph(
         "output.dir": output_dir,
     }
     chosen = {key: value for key, value in given.items() if value is not None} | dict(settings or {})
-    return run_morph(compose(COMMAND, [override(key, value) for key, value in chosen.items()]))
+    return run_morph(compose(CONFIG, [override(key, value) for key, value in chosen.items()]))
 
 
 def run_morph(settings: MorphSettings) -> MorphResult:
@@ -54,7 +54,7 @@ def run_morph(settings: MorphSettings) -> MorphResult:
     name = settings.dataset.name if labelled else "-to-".join(names_of(settings.dataset))
     with run_folder(settings.output.dir, name) as folder:
         check_folder(folder, settings.output, files)
-        return run_flow(COMMAND.name, lambda _: wire(settings, folder, files), settings, name, artifacts_of)
+        return run_flow(CONFIG.name, lambda _: wire(settings, folder, files), settings, name, artifacts_of)
 
 
 def wire(settings: MorphSettings, folder: Path, files: list[Path]) -> MorphResult:

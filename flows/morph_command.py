@@ -1,38 +1,15 @@
-"""The morph's settings and command line. Nothing heavy is imported, so that help and errors are quick."""
+"""The morph's command line. Nothing heavy is imported, so that help and errors are quick."""
 
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from flows.command import Command
 from flows.comparison import Shown
-from flows.schema import as_typed
-from tasks.export.settings import OutputSettings
-from tasks.load.settings import DatasetSettings
-from tasks.model.schedule import ScheduleSettings
-from tasks.parameterize.settings import ParameterizeSettings
-from tasks.rig.settings import RigSettings
-from tasks.runtime.settings import CacheSettings, RunnerSettings
-from tasks.segment.settings import SegmentSettings
-from tasks.timewarp.settings import TimewarpSettings
+from flows.morph_settings import CONFIG, MorphSettings
 
 if TYPE_CHECKING:
     from flows.results import MorphResult
 
 _MOST_TELLING = ("target_gap_p99", "flipped", "anisotropy_median", "collapsed", "roughness")
-
-
-@dataclass
-class MorphSettings:
-    dataset: DatasetSettings = field(default_factory=DatasetSettings)
-    schedule: ScheduleSettings = field(default_factory=ScheduleSettings)
-    output: OutputSettings = field(default_factory=OutputSettings)
-    rig: RigSettings = field(default_factory=RigSettings)
-    segment: SegmentSettings = field(default_factory=SegmentSettings)
-    parameterize: ParameterizeSettings = field(default_factory=ParameterizeSettings)
-    timewarp: TimewarpSettings = field(default_factory=TimewarpSettings)
-    runner: RunnerSettings = field(default_factory=RunnerSettings)
-    cache: CacheSettings = field(default_factory=CacheSettings)
-    overrides: tuple[str, ...] = as_typed()
 
 
 def _job(settings: MorphSettings) -> "MorphResult":
@@ -53,8 +30,8 @@ def _compare(result: "MorphResult") -> Shown:
 
 
 COMMAND = Command(
-    "morph",
-    MorphSettings,
+    CONFIG.name,
+    CONFIG.schema,
     _job,
     outputs=lambda result: result.files,
     summary="Turn one animated mesh into another, shape and motion together, without markers.",

@@ -6,16 +6,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from flows.command import Command, main
+from flows.command import Command
+from flows.launch import main
 from flows.schema import as_typed
 from flows.terminal import say
 from tasks.load.settings import DatasetSettings
 from tasks.model.errors import OutputError, require
-from tasks.rig.settings import RigSettings
+from tasks.model.rig_settings import RigSettings
 from tasks.runtime.settings import CacheSettings, RunnerSettings
 
 if TYPE_CHECKING:
-    from tasks.model.plan import Verdict
+    from tasks.model.correspondence import PairingConfidence
 
 RIG_FILE, PICTURE = "rig.yaml", "rig.png"
 _SETTLED_BY_THE_FILE = ("dataset.rig", "output.dir", "_up", "_forward")
@@ -43,7 +44,7 @@ class RigFlowSettings:
 class DrawnRig:
     text: str
     picture: bytes
-    verdict: "Verdict"
+    pairing: "PairingConfidence"
     notes: tuple[str, ...]
 
 
@@ -74,18 +75,18 @@ def run_rig(settings: RigFlowSettings) -> tuple[Path, Path]:
 
 def wire(settings: RigFlowSettings) -> DrawnRig:
     from flows.correspond import rig
+    from tasks.correspond.rig_file.write import rig_text
     from tasks.load.dataset import pair_inputs
     from tasks.load.task import submit_loads
     from tasks.report.task import draw_rigs
-    from tasks.rig.file.plan_text import rig_text
     from tasks.runtime.task import gather
 
     inputs = pair_inputs(settings.dataset, *gather(submit_loads(settings.dataset)))
     rigged = rig(inputs.source, inputs.target, inputs.markers, settings.dataset, settings.rig)
     picture = draw_rigs.submit(rigged.sequences, rigged.proxies, rigged.rigs)
-    text = rig_text(rigged.plan.result(), rigged.sequences, gather(rigged.anatomies))
-    verdict = rigged.verdict.result()
-    return DrawnRig(text, picture.result(), verdict, (*inputs.notes, *verdict.notes, *rigged.notes.result()))
+    text = rig_text(rigged.correspondence.result(), rigged.sequences, gather(rigged.anatomies))
+    pairing = rigged.pairing.result()
+    return DrawnRig(text, picture.result(), pairing, (*inputs.notes, *pairing.notes, *rigged.notes.result()))
 
 
 def _is_given(file: Path, dataset: DatasetSettings) -> bool:
@@ -95,8 +96,8 @@ def _is_given(file: Path, dataset: DatasetSettings) -> bool:
 
 
 def _check_folder(folder: Path, dataset: DatasetSettings, inputs: list[Path]) -> None:
+    from tasks.correspond.rig_file.write import is_unedited
     from tasks.export.ownership import check_replaceable
-    from tasks.rig.file.plan_text import is_unedited
 
     file = folder / RIG_FILE
     check_replaceable([folder / PICTURE], inputs)
@@ -122,7 +123,7 @@ def _signed(picture: bytes) -> bytes:
 
 def _tell(drawn: DrawnRig, settings: RigFlowSettings, file: Path) -> None:
     if not settings.dataset.rig:
-        say(f"Limb pairing: {drawn.verdict.confidence:.0%} sure. Runner-up: {drawn.verdict.runner_up}.")
+        say(f"Limb pairing: {drawn.pairing.confidence:.0%} sure. Runner-up: {drawn.pairing.runner_up}.")
     for note in drawn.notes:
         say(f"Note: {note}")
     kept = [word for word in settings.overrides if not word.partition("=")[0].endswith(_SETTLED_BY_THE_FILE)]

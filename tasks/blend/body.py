@@ -53,7 +53,7 @@ def make_body(
     references: Ints,
 ) -> Body:
     anchored = [poses[frame] for frame in references]
-    poses, up = poses[playback.first : playback.first + playback.count], source.outline.up
+    poses, up = poses[playback.first : playback.first + playback.count], source.embedding.up
     track = make_track(rig, source, poses, playback, anchored)
     cage, binding = hang_cage(rig, track, poses, up), bind(faces, points, rig.coordinates)
-    return Body(rig.outline.skeleton, up, rig.outline.frame, rig.rest.joints, track, cage, binding)
+    return Body(rig.embedding.skeleton, up, rig.embedding.frame, rig.rest.joints, track, cage, binding)

@@ -35,11 +35,11 @@ class HungCage:
 
 
 def hang_cage(rig: Rig, track: Track, poses: tuple[Pose, ...], up: Floats) -> HungCage:
-    parents, skin, poses = rig.outline.skeleton.parents, rig.skin.toarray(), (*poses, rig.rest)
+    parents, skin, poses = rig.embedding.skeleton.parents, rig.skin.toarray(), (*poses, rig.rest)
     anchors = _anchors(rig.rest, parents, skin)
     stance = chained(track.stance, parents)
     moving = quat.compose(chained(turned(track.changes, track.course, up), parents), stance)
-    heading, scale = quat.from_matrix(rig.outline.heading), float(lengths(track.placement[0]))
+    heading, scale = quat.from_matrix(rig.embedding.heading), float(lengths(track.placement[0]))
     bones = quat.compose(quat.inverse(np.r_[moving, track.rest_orientations[None]]), heading)
     to_local, points = unit(skin @ bones), np.array([pose.cage for pose in poses])
     arms = points - anchors @ np.array([pose.joints for pose in poses])

@@ -6,7 +6,7 @@ import numpy as np
 
 from tasks.blend.body import Body
 from tasks.blend.cage import NEW, REST, recover
-from tasks.blend.lending import Lending
+from tasks.blend.cage_transfer import CageTransfer
 from tasks.blend.rebuild import add_rebuilt
 from tasks.blend.skeleton import Skeletons
 from tasks.blend.stage import Stage
@@ -22,11 +22,11 @@ class Cast:
 
     bodies: tuple[Body, ...]
     sequences: tuple[MeshSequence, ...]
-    lending: Lending | None  # not needed if shape and motion weights are always equal
+    transfer: CageTransfer | None  # not needed if shape and motion weights are always equal
 
 
 @dataclass(frozen=True, eq=False)
-class Choreography:
+class BlendedSkeletons:
     """How it is posed in every output frame."""
 
     skeletons: Skeletons
@@ -47,26 +47,28 @@ class Frame:
     cages: tuple[Floats, ...]
 
 
-def only_vertices(cast: Cast, plan: Choreography, vertices: Ints) -> tuple[Cast, Choreography]:
+def only_vertices(cast: Cast, blended: BlendedSkeletons, vertices: Ints) -> tuple[Cast, BlendedSkeletons]:
     bodies = tuple(body.at_vertices(vertices) for body in cast.bodies)
-    return replace(cast, bodies=bodies), replace(plan, sweep=plan.sweep.at_vertices(vertices))
+    return replace(cast, bodies=bodies), replace(blended, sweep=blended.sweep.at_vertices(vertices))
 
 
-def pose_frame(index: int, cast: Cast, plan: Choreography) -> Frame:
-    vertices, cages = pose_frames(np.array([index]), cast, plan)
+def pose_frame(index: int, cast: Cast, blended: BlendedSkeletons) -> Frame:
+    vertices, cages = pose_frames(np.array([index]), cast, blended)
     return Frame(vertices[0].astype(np.float32), tuple(cage[0].astype(np.float32) for cage in cages))
 
 
-def pose_frames(frames: Ints, cast: Cast, plan: Choreography) -> tuple[Floats, list[Floats]]:
+def pose_frames(frames: Ints, cast: Cast, blended: BlendedSkeletons) -> tuple[Floats, list[Floats]]:
     """The vertices [B, N, 3] and both cages [B, C, 3] in these output frames.
 
     A side shows its own frame as far as it gives both shape and motion. For the rest of its share of the
     shape it shows its rest frame, with the other cage's deformation, and so keeps its own fine detail.
     Where both are one character, it takes all of the other's deformation: their frame less their rest frame.
     """
-    skeletons = plan.skeletons.joints[frames], plan.skeletons.orientations[frames]
-    growth, taps = plan.growth[frames], [both[frames] for both in plan.taps]
-    shape, motion = (plan.sweep.local(w[frames], plan.sweep.vertices) for w in (plan.shape, plan.motion))
+    skeletons = blended.skeletons.joints[frames], blended.skeletons.orientations[frames]
+    growth, taps = blended.growth[frames], [both[frames] for both in blended.taps]
+    shape, motion = (
+        blended.sweep.local(w[frames], blended.sweep.vertices) for w in (blended.shape, blended.motion)
+    )
     own = [recover(body.cage, *skeletons, growth, at) for body, at in zip(cast.bodies, taps, strict=True)]
     total = np.zeros((len(frames), len(cast.bodies[0].binding.bary), 3))
 
@@ -77,12 +79,12 @@ def pose_frames(frames: Ints, cast: Cast, plan: Choreography) -> tuple[Floats, l
         )
 
     wanted, lent = (1 - shape, shape), ((motion - shape).clip(0), (shape - motion).clip(0))
-    likeness = cast.lending.likeness if cast.lending else 0.0
+    likeness = cast.transfer.likeness if cast.transfer else 0.0
     for side, body in enumerate(cast.bodies):
         shares = wanted[side] - lent[side] + likeness * lent[1 - side]
         add(side, shares, own[side], taps[side], body.track.playback.first)
     cages = [cage[..., NEW] for cage in own]
-    if cast.lending is None:
+    if cast.transfer is None:
         return total, cages
 
     at_rest = Taps(np.full((len(frames), 1), REST), np.ones((len(frames), 1)))
@@ -90,7 +92,7 @@ def pose_frames(frames: Ints, cast: Cast, plan: Choreography) -> tuple[Floats, l
     for side, body in enumerate(cast.bodies):
         add(side, -likeness * lent[1 - side], resting[side], at_rest, body.rest_frame - REST)
         if lent[side].any():
-            loan = cast.lending.matrices[side] @ (own[1 - side] - resting[1 - side])[..., NEW]
+            loan = cast.transfer.matrices[side] @ (own[1 - side] - resting[1 - side])[..., NEW]
             cage = resting[side].copy()
             cage[..., NEW] += (1 - likeness) * loan
             add(side, lent[side], cage, at_rest, body.rest_frame - REST)

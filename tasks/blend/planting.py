@@ -7,10 +7,10 @@ import numpy as np
 
 from tasks.blend.contacts import lowest, nearness
 from tasks.blend.corrections import Corrector
-from tasks.blend.reach import reach, turn_foot
+from tasks.blend.foot_targets import FootTargets
+from tasks.blend.inverse_kinematics import reach, turn_foot
 from tasks.blend.skeleton import Skeletons
 from tasks.blend.stage import Stage
-from tasks.blend.wishes import Wishes
 from tasks.geometry.level import from_level
 from tasks.model.arrays import Floats, Ints, Mask
 
@@ -22,7 +22,7 @@ Probe = Callable[[Skeletons], Floats]  # [T, S, 3] the ground's probes on these 
 
 
 def plant(
-    blended: Skeletons, chains: list[Ints], stage: Stage, probe: Probe, wanted: Wishes
+    blended: Skeletons, chains: list[Ints], stage: Stage, probe: Probe, wanted: FootTargets
 ) -> tuple[Skeletons, Stage]:
     """What all feet need goes into the root's speed or, in place, the ground's. The rest bends the legs."""
     up, feet, corrector = stage.up, stage.ground.feet, Corrector(stage.free, stage.cyclic, stage.fps)

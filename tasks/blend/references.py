@@ -18,9 +18,9 @@ def limb_references(
     rigs: tuple[Rig, ...], poses: tuple[tuple[Pose, ...], ...], named: tuple[bool, ...]
 ) -> Ints:
     """[2, J]: each joint's frame on either side. A rest frame that the user `named` is kept."""
-    skeleton = rigs[0].outline.skeleton
+    skeleton = rigs[0].embedding.skeleton
     frames = [
-        np.r_[rig.outline.frame, np.arange(0, 0 if kept else len(clip), len(clip) // TRIED_FRAMES + 1)]
+        np.r_[rig.embedding.frame, np.arange(0, 0 if kept else len(clip), len(clip) // TRIED_FRAMES + 1)]
         for rig, clip, kept in zip(rigs, poses, named, strict=True)
     ]
     turns = [
@@ -42,7 +42,7 @@ def limb_references(
 
 def _axes(rig: Rig, turns: Floats, chain: Ints) -> Floats:
     """[F, 9k]: the limb's local frames in the source's axes, were the bone that it hangs on at rest."""
-    undone = turns[:, rig.outline.skeleton.parents[chain[:1]]].swapaxes(2, 3)
-    return (rig.outline.heading @ undone @ turns[:, chain] @ rig.outline.frames[chain]).reshape(
+    undone = turns[:, rig.embedding.skeleton.parents[chain[:1]]].swapaxes(2, 3)
+    return (rig.embedding.heading @ undone @ turns[:, chain] @ rig.embedding.frames[chain]).reshape(
         len(turns), -1
     )

@@ -4,7 +4,7 @@ import numpy as np
 
 from tasks.blend.body import Body
 from tasks.blend.contacts import TOUCHING, worst_drift
-from tasks.blend.frame import Choreography, Frame
+from tasks.blend.frame import BlendedSkeletons, Frame
 from tasks.blend.stage import Stage
 from tasks.model.arrays import Floats, Ints
 from tasks.model.motion import Footwork, Motion
@@ -18,37 +18,37 @@ def review(
     frames: tuple[Frame, ...],
     faces: Ints,
     bodies: tuple[Body, ...],
-    plan: Choreography,
+    blended: BlendedSkeletons,
     warp: TimeWarp,
     cues: Cues,
 ) -> Motion:
-    source, ground = bodies[0], plan.stage.ground
-    footwork = _footwork(frames, faces, plan.stage)
+    source, ground = bodies[0], blended.stage.ground
+    footwork = _footwork(frames, faces, blended.stage)
     cages = [np.array([frame.cages[side] for frame in frames]) for side in (0, 1)]
     return Motion(
         warp=warp,
         cyclic=cues.cyclic,
-        joints=plan.skeletons.joints.astype(np.float32),
+        joints=blended.skeletons.joints.astype(np.float32),
         cages=(cages[0], cages[1]),
         up=source.up,
         ground=ground.sides[0].ground,
-        target_placement=_target_placement(bodies, plan),
+        target_placement=_target_placement(bodies, blended),
         feet=tuple(source.limb_names()[foot] for foot in ground.feet),
-        planted=plan.planted,
+        planted=blended.planted,
         source=ground.sides[0].footwork,
         target=ground.sides[1].footwork,
         result=footwork,
-        notes=cues.notes + plan.notes + _sliding_note(footwork, plan),
+        notes=cues.notes + blended.notes + _sliding_note(footwork, blended),
     )
 
 
-def _sliding_note(result: Footwork, plan: Choreography) -> tuple[str, ...]:
-    inputs = max(side.footwork.sliding for side in plan.stage.ground.sides)
+def _sliding_note(result: Footwork, blended: BlendedSkeletons) -> tuple[str, ...]:
+    inputs = max(side.footwork.sliding for side in blended.stage.ground.sides)
     note = (
         f"Feet slide by up to {result.sliding:.1f}% of the height, and by {inputs:.1f}% in the inputs. "
         "Give the change more frames, or choose ranges in which the two clips step alike."
     )
-    stepping = plan.planted and not result.contacts.all()
+    stepping = blended.planted and not result.contacts.all()
     return (note,) if stepping and result.sliding > NOTICEABLE * (inputs + 1) else ()
 
 
@@ -65,9 +65,9 @@ def _footwork(frames: tuple[Frame, ...], faces: Ints, stage: Stage) -> Footwork:
     return Footwork(contacts, 100 * sliding, 100 * max(float((depth / stage.height).max()), 0.0))
 
 
-def _target_placement(bodies: tuple[Body, ...], plan: Choreography) -> Floats:
+def _target_placement(bodies: tuple[Body, ...], blended: BlendedSkeletons) -> Floats:
     """It starts where the source does, at the size that it has in the result."""
-    (source, target), up, ground = (body.track for body in bodies), plan.stage.up, plan.stage.ground
-    level, size = ground.sides[0].ground, plan.target_size
+    (source, target), up, ground = (body.track for body in bodies), blended.stage.up, blended.stage.ground
+    level, size = ground.sides[0].ground, blended.target_size
     shift, rise = source.root[0] - size * target.root[0], level + size * (ground.raised - level)
     return np.r_[np.c_[size * target.placement, shift + (rise - shift @ up) * up], [[0, 0, 0, 1]]]

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from tasks.blend.blended_skeletons import blend_skeletons
 from tasks.blend.body import Body, make_body
-from tasks.blend.choreography import choreograph
-from tasks.blend.frame import Cast, Choreography, Frame, only_vertices, pose_frame
+from tasks.blend.cage_transfer import CageTransfer, link
+from tasks.blend.frame import BlendedSkeletons, Cast, Frame, only_vertices, pose_frame
 from tasks.blend.ground import Ground, find_ground
-from tasks.blend.lending import Lending, link
 from tasks.blend.references import limb_references
 from tasks.blend.review import review
 from tasks.model.arrays import Floats, Ints
@@ -49,7 +49,9 @@ def survey_ground(bodies: Bodies, sequences: Sequences, surface: SurfaceMap) -> 
 
 
 @task
-def link_cages(bodies: Bodies, sequences: Sequences, surface: SurfaceMap, rigs: tuple[Rig, ...]) -> Lending:
+def link_cages(
+    bodies: Bodies, sequences: Sequences, surface: SurfaceMap, rigs: tuple[Rig, ...]
+) -> CageTransfer:
     return link(bodies, sequences, surface.faces, tuple(rig.cage_faces for rig in rigs))
 
 
@@ -57,19 +59,19 @@ def link_cages(bodies: Bodies, sequences: Sequences, surface: SurfaceMap, rigs: 
 def pose_skeletons(
     bodies: Bodies,
     sequences: Sequences,
-    lending: Lending | None,
+    transfer: CageTransfer | None,
     ground: Ground,
     cues: Cues,
     schedule: ScheduleSettings,
-) -> Choreography:
-    return choreograph(Cast(bodies, sequences, lending), ground, cues, schedule)
+) -> BlendedSkeletons:
+    return blend_skeletons(Cast(bodies, sequences, transfer), ground, cues, schedule)
 
 
 @task
 def blend_frame(
-    index: int, bodies: Bodies, sequences: Sequences, lending: Lending | None, plan: Choreography
+    index: int, bodies: Bodies, sequences: Sequences, transfer: CageTransfer | None, blended: BlendedSkeletons
 ) -> Frame:
-    return pose_frame(index, Cast(bodies, sequences, lending), plan)
+    return pose_frame(index, Cast(bodies, sequences, transfer), blended)
 
 
 @task
@@ -77,11 +79,11 @@ def review_frames(
     frames: tuple[Frame, ...],
     surface: SurfaceMap,
     bodies: Bodies,
-    plan: Choreography,
+    blended: BlendedSkeletons,
     warp: TimeWarp,
     cues: Cues,
 ) -> Motion:
-    return review(frames, surface.faces, bodies, plan, warp, cues)
+    return review(frames, surface.faces, bodies, blended, warp, cues)
 
 
 @task
@@ -90,19 +92,19 @@ def reshape_frames(
     vertices: Ints,
     bodies: Bodies,
     sequences: Sequences,
-    lending: Lending | None,
+    transfer: CageTransfer | None,
     ground: Ground,
     cues: Cues,
     schedule: ScheduleSettings,
-    plan: Choreography,
+    blended: BlendedSkeletons,
 ) -> Floats:
     """[2, frames, vertices, 3]: the result as it would be at shape weights 0 and 1, in the same places."""
-    cast, up, shapes = Cast(bodies, sequences, lending), bodies[0].up, []
+    cast, up, shapes = Cast(bodies, sequences, transfer), bodies[0].up, []
     for weight in (0.0, 1.0):
-        timeline = replace(cues.timeline, shape_weight=np.full(len(plan.shape), weight))
-        other = choreograph(cast, ground, replace(cues, timeline=timeline), schedule)
+        timeline = replace(cues.timeline, shape_weight=np.full(len(blended.shape), weight))
+        other = blend_skeletons(cast, ground, replace(cues, timeline=timeline), schedule)
         few, other = only_vertices(cast, other, np.asarray(vertices))
-        shift = (plan.skeletons.joints - other.skeletons.joints)[:, 0]
+        shift = (blended.skeletons.joints - other.skeletons.joints)[:, 0]
         shift -= np.outer(shift @ up, up)
         shapes.append([pose_frame(index, few, other).vertices + shift[index] for index in frames])
     return np.array(shapes, np.float32)

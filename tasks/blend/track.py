@@ -70,12 +70,12 @@ def make_track(
     rig: Rig, source: Rig, poses: tuple[Pose, ...], playback: Playback, references: list[Pose]
 ) -> Track:
     """Each joint's change is measured from its pose among the `references`."""
-    parents, up, heading = rig.outline.skeleton.parents, source.outline.up, rig.outline.heading
+    parents, up, heading = rig.embedding.skeleton.parents, source.embedding.up, rig.embedding.heading
     placement = heading * source.size / rig.size
     count, poses = len(parents), (*references, *poses)
     joints = np.array([pose.joints for pose in poses]) @ placement.T
     rotations = heading @ np.array([pose.rotations for pose in poses]) @ heading.T
-    stance = heading @ rig.outline.frames @ source.outline.frames.swapaxes(1, 2)
+    stance = heading @ rig.embedding.frames @ source.embedding.frames.swapaxes(1, 2)
     above = parents.clip(0)
     offsets = np.einsum("fjba,fjb->fja", (rotations @ stance)[:, above], joints - joints[:, above])
 

@@ -23,14 +23,22 @@ def is_ours(path: Path) -> bool:
     if kind in (".pc2", ".mdd"):  # no room for a comment, so their mesh names them
         return _holds(path.with_suffix(".obj"), cache_comment(path))
     if kind in (".usd", ".usdc") and find_spec("pxr"):
-        from tasks.export.usd import usd_comment
-
-        return usd_comment(path) == SIGNATURE
+        return _usd_comment(path) == SIGNATURE
     return path.name.startswith(TEXTURE_PREFIX) or _holds(path, SIGNATURE)
 
 
 def cache_comment(cache: Path) -> str:
     return f"{SIGNATURE} for a {cache.suffix.lower()} file"
+
+
+def _usd_comment(path: Path) -> str:
+    from pxr import Sdf, Tf
+
+    try:
+        layer = Sdf.Layer.OpenAsAnonymous(str(path), metadataOnly=True)
+    except Tf.ErrorException:
+        return ""
+    return layer.documentation if layer else ""
 
 
 def _holds(path: Path, text: str) -> bool:

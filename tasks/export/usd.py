@@ -19,14 +19,6 @@ from tasks.runtime.files import atomic_file
 Types = Sdf.ValueTypeNames
 
 
-def usd_comment(path: Path) -> str:
-    try:
-        layer = Sdf.Layer.OpenAsAnonymous(str(path), metadataOnly=True)
-    except Tf.ErrorException:
-        return ""
-    return layer.documentation if layer else ""
-
-
 def write_usd(path: Path, clip: Clip) -> None:
     sequence = clip.sequence
     stage = Usd.Stage.CreateInMemory("morph.usdc")

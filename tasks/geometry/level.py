@@ -22,3 +22,10 @@ def from_level(level: Floats, up: Floats) -> Floats:
 def headings(level: Floats, reference: Floats) -> Floats:
     """[F]: how far the centred points [F, k] of each frame have turned from the reference [k], unwrapped."""
     return np.unwrap(np.angle(level @ reference.conjugate()))
+
+
+def axis_named(name: str | None) -> Floats | None:
+    """The unit vector of an axis such as y, +z or -x."""
+    if name is None:
+        return None
+    return np.eye(3)["xyz".index(name[-1].lower())] * (-1 if name[0] == "-" else 1)

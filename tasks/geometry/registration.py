@@ -33,14 +33,14 @@ class Pins(NamedTuple):
     weights: Floats  # as an area
 
 
-class Registration(NamedTuple):
+class SurfaceFit(NamedTuple):
     points: Floats  # the moving surface, fitted
     forward: SurfacePoints  # its vertices on the fixed surface
     backward: SurfacePoints  # the fixed surface's vertices on it
     residual: float  # mean distance both ways, with disagreeing normals counted in
 
 
-def register(moving: Shape, fixed: Shape, stiffnesses: Floats, pins: Pins | None = None) -> Registration:
+def register(moving: Shape, fixed: Shape, stiffnesses: Floats, pins: Pins | None = None) -> SurfaceFit:
     """Minimise stiffness * ‖∇(y - x)‖² + Σ area * ‖y - nearest‖², once for each stiffness."""
     points, count = moving.points, len(moving.points)
     areas, goal_areas = (vertex_areas(s.points, s.faces) * s.emphasis for s in (moving, fixed))
@@ -75,7 +75,7 @@ def register(moving: Shape, fixed: Shape, stiffnesses: Floats, pins: Pins | None
     surface, goal = Surface.of(points, moving.faces), Surface.of(fixed.points, fixed.faces)
     forward, residual = _land(goal, ahead, points, normals, areas)
     backward, goal_residual = _land(surface, behind, fixed.points, goal_normals, goal_areas)
-    return Registration(points, forward, backward, (residual + goal_residual) / 2)
+    return SurfaceFit(points, forward, backward, (residual + goal_residual) / 2)
 
 
 def _land(

@@ -18,7 +18,7 @@ class Markers:
 
 
 @dataclass(frozen=True, eq=False)
-class Ties:
+class Landmarks:
     """Points that the map must join: the user's markers, or a sample of two clips of one mesh."""
 
     source: SurfacePoints  # [k] on the input's triangles
@@ -27,6 +27,6 @@ class Ties:
     same_mesh: bool
 
 
-def marked_vertices(ties: Ties | None) -> Ints:
+def marked_vertices(landmarks: Landmarks | None) -> Ints:
     """[k, 2] the proxy vertices of the user's markers."""
-    return np.zeros((0, 2), np.int64) if ties is None else ties.proxy_vertices
+    return np.zeros((0, 2), np.int64) if landmarks is None else landmarks.proxy_vertices

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tasks.model.arrays import Ints
-from tasks.model.plan import Verdict
+from tasks.model.correspondence import PairingConfidence
 from tasks.model.segmentation import SegmentResult
 
 
@@ -36,7 +36,7 @@ class Findings:
     """All of report.json that follows from the inputs and the settings."""
 
     quality: dict[str, float]
-    verdict: Verdict
+    pairing: PairingConfidence
     limbs: tuple[str, ...]
     segments: tuple[SegmentResult, ...]
     cages: tuple[CageFacts, ...]

@@ -40,7 +40,7 @@ class Sections:
 
 
 @dataclass(frozen=True, eq=False)
-class Outline:
+class SkeletonEmbedding:
     """One character's share of the common skeleton, in its rest frame."""
 
     skeleton: Skeleton
@@ -79,7 +79,7 @@ class CageFit:
 
 @dataclass(frozen=True, eq=False)
 class Rig:
-    outline: Outline
+    embedding: SkeletonEmbedding
     size: float  # sqrt(area), in the input's units
     rest: Pose
     cage_faces: Ints  # [c, 3] a closed surface round the rest frame

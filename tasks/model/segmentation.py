@@ -31,7 +31,7 @@ class Segment:
     kind: int  # the patent's class, 1 or 2
     source: Piece
     target: Piece
-    guided: Floats  # [k, 3] where the guide puts the source piece's vertices
+    registered: Floats  # [k, 3] where the registration puts the source piece's vertices
     vertices: Ints  # [k] their numbers in the whole cut source, which neighbours share along a section
     handles: tuple[int, int]  # handles of the source and of the target that were closed here
 

@@ -1,6 +1,7 @@
 """Points on a triangle mesh, and the mesh that lies on both inputs at once."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -52,3 +53,12 @@ class SurfaceMap:
     on_target: SurfacePoints  # [N]
     source_parent: Ints  # [M] the source triangle that holds each triangle, or -1 in a target's shell
     notes: tuple[str, ...] = ()  # what the user should know about how it was made
+
+
+class CoarseMap(NamedTuple):
+    """A mesh on both proxies, whose first vertices began as the source proxy's."""
+
+    faces: Ints
+    on_source: SurfacePoints
+    on_target: SurfacePoints
+    poses: tuple[Floats, Floats]  # the proxies' vertices as the mesh was fitted to them

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.spatial import Delaunay
 
+from tasks.geometry.flips import flip_edges
 from tasks.geometry.mesh import lengths
 from tasks.geometry.nearest import Surface
 from tasks.model.arrays import Floats, Ints
 from tasks.model.segmentation import Segment
 from tasks.parameterize.chart import Chart, flat_areas
 from tasks.parameterize.draft import Draft
-from tasks.parameterize.flips import flip_edges
 from tasks.parameterize.quad_domain import Domain
 
 TOLERANCE = 0.002  # in sqrt(area)
@@ -31,8 +31,8 @@ def common_mesh(segment: Segment, domain: Domain) -> Draft:
     _, first, original = np.unique(target.vertex[copies], return_index=True, return_inverse=True)
     inner = copies[first]
     origins, holder = _read(source, planes[0], target.flat[inner])
-    draped = Surface.of(placed, piece.faces)
-    gaps = lengths(draped.at(draped.walk(holder, target.points[inner])) - target.points[inner])
+    mapped = Surface.of(placed, piece.faces)
+    gaps = lengths(mapped.at(mapped.walk(holder, target.points[inner])) - target.points[inner])
     missed = (gaps > TOLERANCE) | (np.bincount(holder)[holder] > 2)
     added = inner[missed]
 

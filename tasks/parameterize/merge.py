@@ -1,25 +1,25 @@
 """Patent step 2-4, on the proxies: sew the segments' maps together, and smooth over their seams."""
 
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from tasks.geometry.mesh import lengths, vertex_areas, vertex_normals
 from tasks.geometry.nearest import Surface
+from tasks.geometry.relax import relax
+from tasks.geometry.substrate import COARSE_TOLERANCE, FACING_REACH, Substrate
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints, Mask
-from tasks.model.plan import Guide
+from tasks.model.correspondence import Registration
 from tasks.model.segmentation import Segmentation
-from tasks.model.surface import SurfacePoints
+from tasks.model.surface import CoarseMap, SurfacePoints
 from tasks.parameterize.draft import Draft
-from tasks.parameterize.ground import COARSE_TOLERANCE, FACING_REACH, Ground
-from tasks.parameterize.relax import relax
 
 ALTERNATIONS = 4
 SWEEPS = 8
 LOPSIDED = 3.0
-GUIDE_PULL, RELEASE = 200_000.0, 0.003
-AGREEMENT = 0.02  # how near a round trip through the guide must return
+REGISTRATION_PULL, RELEASE = 200_000.0, 0.003
+AGREEMENT = 0.02  # how near a round trip through the registration must return
 SYMMETRY_PULL, MOST_ASYMMETRY = 200_000.0, 0.03
 MARKER_PULL = 1e5
 
@@ -27,34 +27,28 @@ MARKER_PULL = 1e5
 Mirrors: TypeAlias = tuple[SurfacePoints | None, SurfacePoints | None]
 
 
-class CoarseMap(NamedTuple):
-    """A mesh on both proxies, whose first vertices began as the source proxy's."""
-
-    faces: Ints
-    on_source: SurfacePoints
-    on_target: SurfacePoints
-    source: Ground  # the proxies, in the poses in which the mesh was fitted
-    target: Ground
-
-
 def merge(
     segmentation: Segmentation,
     drafts: list[Draft],
-    guide: Guide,
+    registration: Registration,
     anatomies: tuple[Anatomy, ...],
     marked: Ints,
 ) -> CoarseMap:
     """`marked` [k, 2] holds the proxy vertices of the user's markers."""
     source, target = (
-        Ground.of(Surface.of(points, anatomy.proxy.faces), COARSE_TOLERANCE)
-        for points, anatomy in zip((guide.source, guide.target), anatomies, strict=True)
+        Substrate.of(Surface.of(points, anatomy.proxy.faces), COARSE_TOLERANCE)
+        for points, anatomy in zip((registration.source, registration.target), anatomies, strict=True)
     )
-    return _smooth_seams(
-        _sew(segmentation, drafts, source, target), guide, marked, (anatomies[0].mirror, anatomies[1].mirror)
+    return _relax_toward_registration(
+        _sew(segmentation, drafts, source, target),
+        (source, target),
+        registration,
+        marked,
+        (anatomies[0].mirror, anatomies[1].mirror),
     )
 
 
-def _sew(segmentation: Segmentation, drafts: list[Draft], source: Ground, target: Ground) -> CoarseMap:
+def _sew(segmentation: Segmentation, drafts: list[Draft], source: Substrate, target: Substrate) -> CoarseMap:
     count = 1 + max(segment.vertices.max() for segment in segmentation.segments)
     numbers = []
     for segment, draft in zip(segmentation.segments, drafts, strict=True):
@@ -65,37 +59,45 @@ def _sew(segmentation: Segmentation, drafts: list[Draft], source: Ground, target
     first = np.unique(np.concatenate(numbers), return_index=True)[1]
     whole = Draft(faces, *(np.concatenate(field)[first] for field in list(zip(*drafts, strict=True))[1:]))
     on_source = source.surface.walk(whole.source_face, whole.source)
-    return CoarseMap(faces, on_source, target.surface.walk(whole.target_face, whole.target), source, target)
+    return CoarseMap(
+        faces,
+        on_source,
+        target.surface.walk(whole.target_face, whole.target),
+        (source.surface.points, target.surface.points),
+    )
 
 
-def _smooth_seams(
+def _relax_toward_registration(
     coarse: CoarseMap,
-    guide: Guide,
+    substrates: tuple[Substrate, Substrate],
+    registration: Registration,
     marked: Ints,
     mirrors: Mirrors,
 ) -> CoarseMap:
-    """Relax the whole map, leaning on the guide wherever its two directions agree.
+    """Relax the whole map, leaning on the registration wherever its two directions agree.
 
     The mesh slides on each surface in turn. Where it is much larger on one, as on a tusk, it is held there
     and spreads out on the other.
     """
-    faces, on_source, on_target, source_ground, target_ground = coarse
-    source, target = source_ground.surface, target_ground.surface
-    count, origins = len(guide.source), source.at(on_source)
+    (faces, on_source, on_target, _), (source_substrate, target_substrate) = coarse, substrates
+    source, target = source_substrate.surface, target_substrate.surface
+    count, origins = len(registration.source), source.at(on_source)
     pull, anchors = np.zeros(len(origins)), target.at(on_target)
-    anchors[:count] = target.at(guide.forward)
+    anchors[:count] = target.at(registration.forward)
     pull[:count] = (
-        GUIDE_PULL * vertex_areas(guide.source, source.faces) * _agreement(guide, source.faces, target.faces)
+        REGISTRATION_PULL
+        * vertex_areas(registration.source, source.faces)
+        * _agreement(registration, source.faces, target.faces)
     )
     pull[marked[:, 0]], anchors[marked[:, 0]] = MARKER_PULL, target.points[marked[:, 1]]
     for _ in range(ALTERNATIONS):
         shape = target.at(on_target)
-        pull[_near_folds(target_ground, on_target, faces) & (pull < MARKER_PULL)] *= RELEASE
+        pull[_near_folds(target_substrate, on_target, faces) & (pull < MARKER_PULL)] *= RELEASE
         growth = vertex_areas(shape, faces) / (vertex_areas(source.at(on_source), faces) + 1e-30)
         on_source = relax(
             shape,
             faces,
-            source_ground,
+            source_substrate,
             on_source,
             SWEEPS,
             np.where(growth < 1 / LOPSIDED, np.inf, pull),
@@ -104,7 +106,7 @@ def _smooth_seams(
         on_target = relax(
             source.at(on_source),
             faces,
-            target_ground,
+            target_substrate,
             on_target,
             SWEEPS,
             np.where(growth > LOPSIDED, np.inf, pull),
@@ -113,21 +115,25 @@ def _smooth_seams(
     coarse = coarse._replace(on_source=on_source, on_target=on_target)
     if mirrors[0] is None or mirrors[1] is None or len(marked):
         return coarse
-    return coarse._replace(on_target=_symmetrized(coarse, (source.at(mirrors[0]), target.at(mirrors[1]))))
+    return coarse._replace(
+        on_target=_symmetrized(coarse, substrates, (source.at(mirrors[0]), target.at(mirrors[1])))
+    )
 
 
-def _near_folds(ground: Ground, where: SurfacePoints, faces: Ints) -> Mask:
-    """Within two edges of a triangle that has turned over. There the guide must let go."""
-    marked = np.flatnonzero(ground.fit_of(where, faces).facing <= 0)
+def _near_folds(substrate: Substrate, where: SurfacePoints, faces: Ints) -> Mask:
+    """Within two edges of a triangle that has turned over. There the registration must let go."""
+    marked = np.flatnonzero(substrate.fit_of(where, faces).facing <= 0)
     for _ in range(2):
         near = np.bincount(faces[marked].ravel(), minlength=len(where)) > 0
         marked = np.flatnonzero(near[faces].any(axis=1))
     return near
 
 
-def _symmetrized(coarse: CoarseMap, mirrored: tuple[Floats, Floats]) -> SurfacePoints:
+def _symmetrized(
+    coarse: CoarseMap, substrates: tuple[Substrate, Substrate], mirrored: tuple[Floats, Floats]
+) -> SurfacePoints:
     """The map averaged with its own mirror image, given each proxy's vertices mirrored."""
-    faces, on_source, on_target, source, target = coarse
+    (faces, on_source, on_target, _), (source, target) = coarse, substrates
     shape, images = source.surface.at(on_source), target.surface.at(on_target)
     facing = vertex_normals(mirrored[0], source.surface.faces[:, ::-1])
     places, normals = (on_source.interpolate(source.surface.faces, v) for v in (mirrored[0], facing))
@@ -147,7 +153,9 @@ def _symmetrized(coarse: CoarseMap, mirrored: tuple[Floats, Floats]) -> SurfaceP
     )
 
 
-def _agreement(guide: Guide, source_faces: Ints, target_faces: Ints) -> Floats:
-    returned = guide.forward.interpolate(target_faces, guide.backward.interpolate(source_faces, guide.source))
-    trust = guide.forward.interpolate(target_faces, guide.trust)
-    return trust * np.exp(-((returned - guide.source) ** 2).sum(axis=1) / AGREEMENT**2)
+def _agreement(registration: Registration, source_faces: Ints, target_faces: Ints) -> Floats:
+    returned = registration.forward.interpolate(
+        target_faces, registration.backward.interpolate(source_faces, registration.source)
+    )
+    trust = registration.forward.interpolate(target_faces, registration.trust)
+    return trust * np.exp(-((returned - registration.source) ** 2).sum(axis=1) / AGREEMENT**2)

@@ -29,8 +29,8 @@ class Domain(NamedTuple):
 
 def quad_domain(segment: Segment) -> Domain:
     pieces = segment.source, segment.target
-    # The source is measured both as it is and as the guide bends it, so the map leans toward the guide.
-    metric = np.c_[segment.source.points, segment.guided]
+    # The source is measured both as it is and as registered, so the map leans toward the registration.
+    metric = np.c_[segment.source.points, segment.registered]
     charts = [Chart.of(metric, pieces[0].faces), Chart.of(pieces[1].points, pieces[1].faces)]
     splits = [_split_points(piece) for piece in pieces]
     charts = _opened([chart.without_chords() for chart in charts], splits)
@@ -55,10 +55,10 @@ def quad_domain(segment: Segment) -> Domain:
 
 
 def _tips(segment: Segment) -> tuple[int, int]:
-    """The source's vertex that is furthest from the section, and the target's where the guide puts it."""
+    """The source's vertex that is furthest from the section, and the target's that is registered to it."""
     piece = segment.source
     tip = int(distance_from(edge_graph(piece.points, piece.faces), piece.borders[0]).argmax())
-    gaps = lengths(segment.target.points - segment.guided[tip])
+    gaps = lengths(segment.target.points - segment.registered[tip])
     gaps[segment.target.borders[0]] = np.inf
     return tip, int(gaps.argmin())
 
@@ -103,7 +103,7 @@ def _opened(charts: list[Chart], splits: list[Ints]) -> list[Chart]:
             start, end = (int(np.argmax(chart.vertex == splits[side][corner])) for corner in ends)
             toll = np.ones(len(chart.points))
             if course is not None:
-                # The target's path keeps to where the guide puts the source's.
+                # The target's path keeps to where the registration puts the source's.
                 step = lengths(np.diff(course, axis=0)).mean() + 1e-9
                 toll += (lengths(chart.points[:, None] - course).min(axis=1) / step) ** 2
             path = chart.path(start, end, toll)

@@ -52,8 +52,8 @@ def map_segment(segment: Segment, method: Method) -> SegmentMap:
 
 
 def _gaps(draft: Draft, target: Surface) -> Floats:
-    draped = Surface.of(draft.target, draft.faces)
-    return lengths(draped.at(draped.nearest(target.points)) - target.points)
+    mapped = Surface.of(draft.target, draft.faces)
+    return lengths(mapped.at(mapped.nearest(target.points)) - target.points)
 
 
 def _failure(draft: Draft, target: Surface, uncovered: float) -> str:

@@ -42,12 +42,12 @@ def deform_by_cage(points: Floats, cage: Floats, moved: Floats) -> Floats:
 def fit_template(segment: Segment, target: Surface) -> Draft:
     """Minimise ‖LV‖² + Σ w ‖v - nearest‖² for rising w (Sorkine and Cohen-Or 2004), then project.
 
-    The segment's cage is the rings of its sections. It takes the piece from where the guide left it to where
+    The segment's cage is the rings of its sections. It takes the piece from its registered place to where
     the section map holds its border.
     """
     piece = segment.source
     rim, rim_images, rim_faces = section_map(segment, target)
-    points = deform_by_cage(segment.guided, segment.guided[rim], rim_images)
+    points = deform_by_cage(segment.registered, segment.registered[rim], rim_images)
     points[rim] = rim_images
     free = np.setdiff1d(np.arange(len(points)), rim)
     umbrella = (np.eye(len(points)) - averaging(cotangent_weights(points, piece.faces)).toarray())[free]

@@ -19,11 +19,11 @@ from tasks.model.surface import SurfaceMap
 from tasks.report.camera import aim
 from tasks.report.canvas import Canvas, as_png
 from tasks.report.coarsen import coarsen
-from tasks.report.coat import coat
+from tasks.report.display_colors import display_colors
+from tasks.report.framing import View, frame_clip, view_of
 from tasks.report.palette import FAINT_INK
 from tasks.report.render import FLOOR_COLORS, SHADOW_LEVELS, Renderer, Shot
 from tasks.report.sampling import even_frames, excerpts
-from tasks.report.stage import View, set_stage, view_of
 
 T = TypeVar("T")
 
@@ -38,13 +38,15 @@ VIDEO_SIZE, VIDEO_VERTICES = (1280, 720), 60_000
 class Footage:
     morph: Morph
     view: View
-    coats: Callable[[Ints], list[Floats]]  # the source's and the target's colours at some of the vertices
+    colorings: Callable[[Ints], list[Floats]]  # the source's and the target's colours at some of the vertices
 
     @staticmethod
     def of(sequences: tuple[MeshSequence, ...], rig: Rig, surface_map: SurfaceMap, morph: Morph) -> "Footage":
         placed = surface_map.on_source, surface_map.on_target
         return Footage(
-            morph, view_of(rig), lambda kept: [coat(sequences[k], k, placed[k][kept]) for k in (0, 1)]
+            morph,
+            view_of(rig),
+            lambda kept: [display_colors(sequences[k], k, placed[k][kept]) for k in (0, 1)],
         )
 
     def pictures(self) -> Pictures:
@@ -72,9 +74,9 @@ class Film:
         self._mesh = coarsen([vertices[0], vertices[-1]], morph.sequence.faces, most_vertices)
         kept = self._mesh.kept
         few = vertices[np.ix_(frames, kept[:: len(kept) // max(FRAMING_POINTS // len(frames), 300) + 1])]
-        self._stage = set_stage(few, frames / morph.timeline.fps, view.axes)
+        self._stage = frame_clip(few, frames / morph.timeline.fps, view.axes)
         self._extent = self._stage.place_all(few).reshape(-1, 3)
-        self._colors = footage.coats(kept)
+        self._colors = footage.colorings(kept)
 
     def shots(self, size: tuple[int, int], develop: Callable[[Shot], T], which: Iterable[int]) -> Iterator[T]:
         """In order. Open3D holds the GIL, but a second thread can shade and develop meanwhile."""

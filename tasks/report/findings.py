@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
+from tasks.model.correspondence import PairingConfidence
 from tasks.model.morph import Morph
 from tasks.model.motion import Motion
-from tasks.model.plan import Verdict
 from tasks.model.report import Advice, CageFacts, Findings
 from tasks.model.rig import Rig
 from tasks.model.segmentation import SegmentResult
@@ -19,7 +19,7 @@ SURE = 0.75  # a less confident pairing is worth checking
 def gather_findings(
     sequences: tuple[MeshSequence, MeshSequence],
     rigs: tuple[Rig, Rig],
-    verdict: Verdict,
+    pairing: PairingConfidence,
     segments: tuple[SegmentResult, ...],
     surface_map: SurfaceMap,
     map_quality: dict[str, float],
@@ -33,7 +33,7 @@ def gather_findings(
         **morph_figures(sequences, motion.warp.playbacks, surface_map, morph),
         **motion.figures(),
     }
-    skeleton = rigs[0].outline.skeleton
+    skeleton = rigs[0].embedding.skeleton
     sizes = {
         side: {
             "frames": len(sequence.vertices),
@@ -43,25 +43,25 @@ def gather_findings(
         }
         for side, sequence in zip(("source", "target", "morph"), (*sequences, morph.sequence), strict=True)
     }
-    notes = map(Advice, (*verdict.notes, *surface_map.notes, *motion.notes))
+    notes = map(Advice, (*pairing.notes, *surface_map.notes, *motion.notes))
     return Findings(
         {name: round(float(value), 4) for name, value in quality.items()},
-        verdict,
+        pairing,
         tuple(name.removesuffix("-tip") for name in skeleton.names[skeleton.bones :]),
         segments,
         cages,
         sizes,
-        (*_doubts(verdict), *_leaks(cages), *_high_figures(quality), *_exceptions(segments), *notes),
+        (*_doubts(pairing), *_leaks(cages), *_high_figures(quality), *_exceptions(segments), *notes),
     )
 
 
-def _doubts(verdict: Verdict) -> Iterator[Advice]:
-    if verdict.confidence < SURE:
+def _doubts(pairing: PairingConfidence) -> Iterator[Advice]:
+    if pairing.confidence < SURE:
         yield Advice(
-            f"The limb pairing is only {verdict.confidence:.0%} sure. The runner-up has {verdict.runner_up}.",
+            f"The limb pairing is only {pairing.confidence:.0%} sure. The runner-up has {pairing.runner_up}.",
             f"{CHECK_PAIRING} Or set dataset.source_forward and dataset.target_forward.",
         )
-    for side, count in zip(("source", "target"), verdict.unpaired, strict=True):
+    for side, count in zip(("source", "target"), pairing.unpaired, strict=True):
         if count:
             parts = "1 limb" if count == 1 else f"{count} limbs"
             yield Advice(

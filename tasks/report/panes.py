@@ -15,7 +15,7 @@ from tasks.model.rig import Pose, Rig
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfaceMap, SurfacePoints
 from tasks.report.coarsen import coarsen
-from tasks.report.coat import coat, vertex_coat
+from tasks.report.display_colors import display_colors, vertex_colors
 from tasks.report.labels import segment_of
 from tasks.report.layers import map_layers
 from tasks.report.sampling import at_time, excerpts
@@ -36,7 +36,7 @@ class Pane:
     sections: SurfacePoints
     section_starts: Ints
     segments: Ints  # [k]
-    coats: list[Floats]  # [k, 3] linear. The morph has the source's and the target's.
+    colorings: list[Floats]  # [k, 3] linear. The morph has the source's and the target's.
     home: Floats  # [k, 3] the place on the source, at rest
     heat: Floats  # [k, 2] distortion and fit error
 
@@ -62,10 +62,10 @@ class Show:
     excerpt: Excerpt
 
     def rest(self, side: int) -> Floats:
-        return self.sequences[side].vertices[self.rigs[side].outline.frame]
+        return self.sequences[side].vertices[self.rigs[side].embedding.frame]
 
     def segments(self, side: int, vertices: Ints) -> Ints:
-        return segment_of(self.proxies[side], self.rigs[side].outline.sections, vertices)
+        return segment_of(self.proxies[side], self.rigs[side].embedding.sections, vertices)
 
     def panes(self) -> dict[str, Pane]:
         source, target = (
@@ -104,9 +104,9 @@ class Show:
             played(lambda frame: poses[frame].joints),
             [(played(lambda frame: poses[frame].cage), rig.cage_faces)],
             Surface.of(self.rest(side)[mesh.kept], mesh.faces).nearest(rig.rest.sections),
-            rig.outline.sections.starts,
+            rig.embedding.sections.starts,
             self.segments(side, mesh.kept),
-            [vertex_coat(sequence, side, mesh.kept)],
+            [vertex_colors(sequence, side, mesh.kept)],
             home,
             heat,
         )
@@ -120,9 +120,9 @@ class Show:
             self.motion.joints[frames],
             [(cage[frames], own.cage_faces) for cage, own in zip(self.motion.cages, self.rigs, strict=True)],
             Surface.of(home, mesh.faces).nearest(rig.rest.sections),
-            rig.outline.sections.starts,
+            rig.embedding.sections.starts,
             self.segments(0, self.sequences[0].faces[placed[0].face, placed[0].bary.argmax(axis=1)]),
-            [coat(self.sequences[side], side, placed[side]) for side in (0, 1)],
+            [display_colors(self.sequences[side], side, placed[side]) for side in (0, 1)],
             home,
             heat,
         )

@@ -11,11 +11,11 @@ from tasks.model.sequence import MeshSequence
 from tasks.report.camera import Camera, aim
 from tasks.report.canvas import Canvas, as_png
 from tasks.report.coarsen import coarsen
+from tasks.report.framing import frame_clip, view_of
 from tasks.report.labels import segment_of
 from tasks.report.palette import FAINT_INK, INK, linear, segment_colors
 from tasks.report.rays import Caster, rays_from
 from tasks.report.render import Renderer
-from tasks.report.stage import set_stage, view_of
 
 SIZE, BORDER, VERTICES = (640, 560), 70, 60_000
 TURN = np.radians(14)  # further round than the preview, to part left limbs from right ones
@@ -27,19 +27,19 @@ def rigs_png(sequences: tuple[MeshSequence, ...], proxies: tuple[Proxy, ...], ri
     view, width = view_of(rigs[0]), SIZE[0] + 2 * BORDER
     canvas = Canvas(2 * width, SIZE[1] + BORDER)
     for side, (sequence, proxy, rig) in enumerate(zip(sequences, proxies, rigs, strict=True)):
-        outline, corner = rig.outline, (side * width + BORDER, 44)
-        mesh = coarsen([sequence.vertices[outline.frame]], proxy.outward(sequence.faces), VERTICES)
-        points = sequence.vertices[outline.frame][mesh.kept]
-        stage = set_stage(points[None], None, view.axes @ outline.heading)
-        points = stage.place(points, 0)
+        embedding, corner = rig.embedding, (side * width + BORDER, 44)
+        mesh = coarsen([sequence.vertices[embedding.frame]], proxy.outward(sequence.faces), VERTICES)
+        points = sequence.vertices[embedding.frame][mesh.kept]
+        framing = frame_clip(points[None], None, view.axes @ embedding.heading)
+        points = framing.place(points, 0)
         camera = aim(points, view.yaw + TURN * np.sign(np.pi / 4 - view.yaw), SIZE)
-        colors = linear(segment_colors(outline.skeleton))[segment_of(proxy, outline.sections, mesh.kept)]
+        colors = linear(segment_colors(embedding.skeleton))[segment_of(proxy, embedding.sections, mesh.kept)]
         canvas.paste(Renderer(mesh.faces, len(points), camera).shoot(points, colors).rgb(), corner)
         _draw_sections(
-            canvas, camera, corner, Surface.of(points, mesh.faces), stage.place(rig.rest.sections, 0), rig
+            canvas, camera, corner, Surface.of(points, mesh.faces), framing.place(rig.rest.sections, 0), rig
         )
-        _draw_skeleton(canvas, camera.project(stage.place(rig.rest.joints, 0)) + corner, rig)
-        title = f"{('Source', 'Target')[side]}, frame {outline.frame}"
+        _draw_skeleton(canvas, camera.project(framing.place(rig.rest.joints, 0)) + corner, rig)
+        title = f"{('Source', 'Target')[side]}, frame {embedding.frame}"
         canvas.text(((side + 0.5) * width, 26), title, 20)
     return as_png(canvas.finish())
 
@@ -53,15 +53,15 @@ def _draw_sections(
         > 0.997
     )
     pixels = camera.project(points) + corner
-    for section in range(1, rig.outline.skeleton.bones):
-        ring = np.arange(len(points))[rig.outline.sections.span(section)]
+    for section in range(1, rig.embedding.skeleton.bones):
+        ring = np.arange(len(points))[rig.embedding.sections.span(section)]
         for ends in np.c_[ring, np.roll(ring, -1)]:
             if seen[ends].all():
                 canvas.line(pixels[ends], INK, 1.5)
 
 
 def _draw_skeleton(canvas: Canvas, joints: Floats, rig: Rig) -> None:
-    skeleton = rig.outline.skeleton
+    skeleton = rig.embedding.skeleton
     for color, width in ((INK, 4.0), (WHITE, 2.0)):
         for joint in range(1, len(joints)):
             canvas.line(joints[[skeleton.parents[joint], joint]], color, width)

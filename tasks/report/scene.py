@@ -15,10 +15,10 @@ from tasks.model.markers import Markers
 from tasks.model.report import DisplayMesh, Scene
 from tasks.model.sequence import MeshSequence
 from tasks.report.charts import chart_data, listed
+from tasks.report.framing import Framing, frame_clip, glimpse, view_of
 from tasks.report.packing import Packer
 from tasks.report.palette import COST, HEAT, segment_colors
 from tasks.report.panes import Pane, Show
-from tasks.report.stage import Stage, glimpse, set_stage, view_of
 
 _AROUND = np.array([*np.ndindex(3, 3, 3)]) - 1  # the farthest points in these directions frame a body
 DISTORTION_TOP, ERROR_TOP = 4.0, 0.5  # the hot ends of the heat maps
@@ -27,18 +27,18 @@ DISTORTION_TOP, ERROR_TOP = 4.0, 0.5  # the hot ends of the heat maps
 def pack_scene(show: Show, shapes: Floats, markers: Markers | None) -> Scene:
     """`shapes` [2, K, k, 3] is the excerpt with the shape weight held at 0 and at 1."""
     view, frames, timeline = view_of(show.rigs[0]), show.excerpt.frames, show.morph.timeline
-    panes, packer, skeleton = show.panes(), Packer(), show.rigs[0].outline.skeleton
-    stages = {
-        name: set_stage(pane.points, frames / timeline.fps if name == "morph" else None, view.axes)
+    panes, packer, skeleton = show.panes(), Packer(), show.rigs[0].embedding.skeleton
+    framings = {
+        name: frame_clip(pane.points, frames / timeline.fps if name == "morph" else None, view.axes)
         for name, pane in panes.items()
     }
-    size = max(stage.size for stage in stages.values())
-    stages = {name: replace(stage, size=size) for name, stage in stages.items()}
+    size = max(framing.size for framing in framings.values())
+    framings = {name: replace(framing, size=size) for name, framing in framings.items()}
     home = panes["source"].home
-    checker = Stage(view.axes, (home @ view.axes.T).mean(axis=0)[None], stages["source"].size)
-    packed = {name: _pack(packer, pane, stages[name], checker) for name, pane in panes.items()}
+    checker = Framing(view.axes, (home @ view.axes.T).mean(axis=0)[None], framings["source"].size)
+    packed = {name: _pack(packer, pane, framings[name], checker) for name, pane in panes.items()}
     packed["morph"]["shapes"] = [
-        packer.track(stages["morph"].place_all(shape), panes["morph"].mesh.faces) for shape in shapes
+        packer.track(framings["morph"].place_all(shape), panes["morph"].mesh.faces) for shape in shapes
     ]
     for side, name in enumerate(("source", "target")):
         given = None if markers is None else (markers.source, markers.target)[side]
@@ -64,18 +64,18 @@ def pack_scene(show: Show, shapes: Floats, markers: Markers | None) -> Scene:
     return Scene(text, packer.finish(), tuple(_limits(show, panes)))
 
 
-def _pack(packer: Packer, pane: Pane, stage: Stage, checker: Stage) -> dict[str, Any]:
-    points, faces = stage.place_all(pane.points), pane.mesh.faces
+def _pack(packer: Packer, pane: Pane, framing: Framing, checker: Framing) -> dict[str, Any]:
+    points, faces = framing.place_all(pane.points), pane.mesh.faces
     extent = glimpse(points).reshape(-1, 3)
     heat = np.c_[np.log(pane.heat[:, 0]) / np.log(DISTORTION_TOP), pane.heat[:, 1] / ERROR_TOP]
     return {
         "faces": packer.array(faces, "uint16"),
         "points": packer.track(points, faces),
         "outline": listed(extent[(_AROUND @ extent.T).argmax(axis=1)]),
-        "travel": listed((stage.origins - stage.origins[0])[:, ::2] / stage.size),
-        "joints": packer.track(stage.place_all(pane.joints)),
+        "travel": listed((framing.origins - framing.origins[0])[:, ::2] / framing.size),
+        "joints": packer.track(framing.place_all(pane.joints)),
         "cages": [
-            {"points": packer.track(stage.place_all(cage), walls), "faces": packer.array(walls, "uint16")}
+            {"points": packer.track(framing.place_all(cage), walls), "faces": packer.array(walls, "uint16")}
             for cage, walls in pane.cages
         ],
         "sections": {
@@ -84,7 +84,7 @@ def _pack(packer: Packer, pane: Pane, stage: Stage, checker: Stage) -> dict[str,
             "shares": packer.array(pane.sections.bary, "float32"),
         },
         "segments": packer.array(pane.segments, "uint16"),
-        "coats": [packer.array(255 * to_srgb(colors) + 0.5, "uint8") for colors in pane.coats],
+        "coats": [packer.array(255 * to_srgb(colors) + 0.5, "uint8") for colors in pane.colorings],
         "home": packer.track(checker.place_all(pane.home[None]), faces),
         "heat": packer.array(255 * heat.clip(0, 1) + 0.5, "uint8"),
     }

@@ -20,7 +20,7 @@ def command_line(invocation: Invocation, without: tuple[str, ...] = ()) -> str:
 def summarize(
     invocation: Invocation, findings: Findings, notes: Iterable[str], steps: dict[str, dict[str, float]]
 ) -> dict[str, Any]:
-    verdict, sides = findings.verdict, ("source", "target")
+    pairing, sides = findings.pairing, ("source", "target")
     names = dict(zip(sides, invocation.names, strict=True))
     return {
         "format": "meshmorph-report",
@@ -31,10 +31,10 @@ def summarize(
         "quality": findings.quality,
         "warnings": [asdict(advice) for advice in dict.fromkeys((*findings.warnings, *map(Advice, notes)))],
         "pairing": {
-            "confidence": round(verdict.confidence, 4),
-            "runner_up": verdict.runner_up,
+            "confidence": round(pairing.confidence, 4),
+            "runner_up": pairing.runner_up,
             "limbs": list(findings.limbs),
-            "unpaired": dict(zip(sides, map(int, verdict.unpaired), strict=True)),
+            "unpaired": dict(zip(sides, map(int, pairing.unpaired), strict=True)),
         },
         "cages": {
             side: {

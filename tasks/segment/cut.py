@@ -10,9 +10,9 @@ from tasks.geometry.mesh import lengths
 from tasks.geometry.subdivide import split_faces
 from tasks.geometry.topology import compact, find_edges, half_edges
 from tasks.model.arrays import Floats, Ints
-from tasks.model.plan import Guide
+from tasks.model.correspondence import Registration
 from tasks.model.proxy import Proxy
-from tasks.model.rig import Outline, Skeleton
+from tasks.model.rig import Skeleton, SkeletonEmbedding
 from tasks.model.segmentation import Piece, Segment, Segmentation
 from tasks.segment.settings import SegmentSettings
 
@@ -53,21 +53,26 @@ class Cut(NamedTuple):
 
 
 def cut_segments(
-    proxies: tuple[Proxy, ...], outlines: tuple[Outline, ...], guide: Guide, settings: SegmentSettings
+    proxies: tuple[Proxy, ...],
+    embeddings: tuple[SkeletonEmbedding, ...],
+    registration: Registration,
+    settings: SegmentSettings,
 ) -> Segmentation:
-    target = _cut(proxies[1], outlines[1], guide.target)
-    source = _densified(_cut(proxies[0], outlines[0], np.c_[guide.source, guide.fitted]), target)
-    skeleton, segments = outlines[0].skeleton, []
+    target = _cut(proxies[1], embeddings[1], registration.target)
+    source = _densified(
+        _cut(proxies[0], embeddings[0], np.c_[registration.source, registration.fitted]), target
+    )
+    skeleton, segments = embeddings[0].skeleton, []
     handles = [
-        outline.sections.labels[proxy.handles] for proxy, outline in zip(proxies, outlines, strict=True)
+        embedding.sections.labels[proxy.handles] for proxy, embedding in zip(proxies, embeddings, strict=True)
     ]
     for bone in range(skeleton.bones):
         (one, vertices), (other, _) = source.piece(skeleton, bone), target.piece(skeleton, bone)
         name, branches = skeleton.names[bone], len(one.borders)
         closed = int((handles[0] == bone).sum()), int((handles[1] == bone).sum())
-        guided = source.points[vertices, 3:]
+        registered = source.points[vertices, 3:]
         segments.append(
-            Segment(name, branches, settings.class_of(branches), one, other, guided, vertices, closed)
+            Segment(name, branches, settings.class_of(branches), one, other, registered, vertices, closed)
         )
     return Segmentation(tuple(segments))
 
@@ -79,14 +84,14 @@ def _split_at(faces: Ints, edges: Ints, points: Floats) -> tuple[Ints, Ints]:
     return split_faces(faces, middle.reshape(-1, 3), points)
 
 
-def _cut(proxy: Proxy, outline: Outline, points: Floats) -> Cut:
-    sections, count = outline.sections, len(points)
+def _cut(proxy: Proxy, embedding: SkeletonEmbedding, points: Floats) -> Cut:
+    sections, count = embedding.sections, len(points)
     points = np.r_[points, sections.interpolate(points)]
     faces, proxy_face = _split_at(proxy.faces, sections.edges, points)
     rims = {}
-    for bone in range(1, outline.skeleton.bones):
+    for bone in range(1, embedding.skeleton.bones):
         loop = np.arange(count, len(points))[sections.span(bone)]
-        lag = arc_positions(points[loop, :3]) - outline.splits[bone, :, None]
+        lag = arc_positions(points[loop, :3]) - embedding.splits[bone, :, None]
         corners = scipy.optimize.linear_sum_assignment(((lag + 0.5) % 1 - 0.5) ** 2)[1]
         loop, corners = np.roll(loop, -corners[0]), np.sort((corners - corners[0]) % len(loop))
         arc = arc_positions(points[loop, :3])

@@ -1,8 +1,8 @@
 """The segment step's task."""
 
-from tasks.model.plan import Guide
+from tasks.model.correspondence import Registration
 from tasks.model.proxy import Proxy
-from tasks.model.rig import Outline
+from tasks.model.rig import SkeletonEmbedding
 from tasks.model.segmentation import Segmentation
 from tasks.runtime.task import task
 from tasks.segment.cut import cut_segments
@@ -11,6 +11,9 @@ from tasks.segment.settings import SegmentSettings
 
 @task
 def cut_and_classify(
-    proxies: tuple[Proxy, ...], outlines: tuple[Outline, ...], guide: Guide, settings: SegmentSettings
+    proxies: tuple[Proxy, ...],
+    embeddings: tuple[SkeletonEmbedding, ...],
+    registration: Registration,
+    settings: SegmentSettings,
 ) -> Segmentation:
-    return cut_segments(proxies, outlines, guide, settings)
+    return cut_segments(proxies, embeddings, registration, settings)

@@ -57,11 +57,11 @@ def comparable(
     joints: tuple[Floats, ...], rigs: tuple[Rig, ...], playbacks: tuple[Playback, ...], shares: Floats
 ) -> list[Postures]:
     """Both clips' joints [F, J, 3] on bones of the same lengths, so that proportions do not count."""
-    parents, up = rigs[0].outline.skeleton.parents, rigs[0].outline.up
+    parents, up = rigs[0].embedding.skeleton.parents, rigs[0].embedding.up
     spans = [lengths(rig.rest.joints - rig.rest.joints[parents.clip(0)]) / rig.size + 1e-9 for rig in rigs]
     levels, heights = [], []
     for frames, rig, own in zip(joints, rigs, spans, strict=True):
-        frames = np.r_[rig.rest.joints[None], frames] @ rig.outline.heading.T / rig.size
+        frames = np.r_[rig.rest.joints[None], frames] @ rig.embedding.heading.T / rig.size
         points = (frames - frames[:, parents.clip(0)]) * (np.minimum(*spans) / own)[:, None]
         for joint, parent in enumerate(parents[1:], start=1):
             points[:, joint] += points[:, parent]

@@ -27,9 +27,9 @@ def pair_frames(
     for rig, clip, span, loops in zip(rigs, poses, ranges, overrides, strict=True):
         used = clip[span.first : span.first + span.count]
         probes = np.array([pose.cage[:: len(pose.cage) // LOOP_PROBES + 1] for pose in used])
-        playbacks.append(find_playback(probes, rig.outline.up, span, loops))
+        playbacks.append(find_playback(probes, rig.embedding.up, span, loops))
         joints.append(np.array([pose.joints for pose in used]))
-    shares = joint_shares(rigs[0].outline.skeleton, settings.joint_weights)
+    shares = joint_shares(rigs[0].embedding.skeleton, settings.joint_weights)
     source, target = comparable(tuple(joints), rigs, tuple(playbacks), shares)
     return find_warp(source, target, settings)
 

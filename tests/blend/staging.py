@@ -11,10 +11,10 @@ from flows.animate import animate
 from tasks.geometry.mesh import diagonal, face_areas, vertex_areas
 from tasks.geometry.rotations import best_rotation
 from tasks.load.settings import DatasetSettings
+from tasks.model.rig_settings import RigSettings
 from tasks.model.schedule import ScheduleSettings
 from tasks.model.sequence import MeshSequence
 from tasks.parameterize.settings import ParameterizeSettings
-from tasks.rig.settings import RigSettings
 from tasks.segment.settings import SegmentSettings
 from tasks.timewarp.settings import TimewarpSettings
 

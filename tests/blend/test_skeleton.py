@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 from flows.correspond import carry
 from tasks.blend.body import make_body
 from tasks.blend.cage import NEW, recover
-from tasks.blend.reach import reach
+from tasks.blend.inverse_kinematics import reach
 from tasks.blend.skeleton import Skeletons
 from tasks.blend.track import chained
 from tasks.geometry import quaternions as quat
@@ -76,11 +76,11 @@ def test_turning_one_legs_bones_moves_no_other_leg(horse_camel):
         rig,
         poses,
         Playback(0, 14, 24),
-        np.full(len(rig.rest.joints), rig.outline.frame),
+        np.full(len(rig.rest.joints), rig.embedding.frame),
     )
     proxy = horse_camel.rigged.anatomies[0].result().proxy
     limb = body.skeleton.limb[
-        rig.outline.sections.labels[proxy.vertex_near(np.arange(clip.vertices.shape[1]))]
+        rig.embedding.sections.labels[proxy.vertex_near(np.arange(clip.vertices.shape[1]))]
     ]
     rest = Skeletons(rig.rest.joints[None], chained(body.track.stance, body.skeleton.parents)[None])
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from flows.command import run
 from flows.compose import compose, expand_sweep, override
+from flows.launch import run
 from flows.morph_command import COMMAND
 from flows.schema import CONF, keys_of
 from tasks.export.settings import Format

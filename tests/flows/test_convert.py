@@ -6,8 +6,8 @@ import imageio_ffmpeg
 import numpy as np
 import pytest
 
-from flows.command import run
 from flows.convert import COMMAND
+from flows.launch import run
 from tasks.load.sequence import read_sequence
 from tests.load.common import PYRAMID, obj_text, save
 

@@ -6,7 +6,7 @@ import shlex
 import numpy as np
 from PIL import Image
 
-from flows import command
+from flows import launch
 from flows.rig import COMMAND
 from tests.rig.mapping import lanky, stocky
 from tests.runtime.harness import run
@@ -36,10 +36,10 @@ def test_a_rig_is_written_edited_drawn_again_and_morphed_with(tmp_path, server):
 
 
 def test_a_users_files_are_not_overwritten(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(command, "engine_link", lambda: None)
+    monkeypatch.setattr(launch, "engine_link", lambda: None)
     for name in ("rig.yaml", "rig.png"):
         file = tmp_path / name.replace(".", "_") / name
         file.parent.mkdir()
         file.write_text("mine")
-        assert command.run(COMMAND, [f"output.dir={file.parent}"]) == command.FAILED
+        assert launch.run(COMMAND, [f"output.dir={file.parent}"]) == launch.FAILED
         assert "not overwritten" in capsys.readouterr().err and file.read_text() == "mine"

@@ -14,8 +14,8 @@ from tasks.load.markers import read_markers
 from tasks.model.markers import Markers
 from tasks.report import panes
 from tasks.report import task as report
+from tasks.report.framing import view_of
 from tasks.report.packing import STEP, Packer
-from tasks.report.stage import view_of
 from tasks.runtime.futures import resolve
 from tests.report.runs import HOSTILE
 
@@ -141,7 +141,7 @@ def test_picked_markers_round_trip(open_page, run, pair, deliver, tmp_path):
     # Both were picked from the rear toward the head, which ties the numbers to places on the bodies.
     markers = read_markers(path, *pair)
     for points, rig in zip((markers.source, markers.target), run.result.rigs, strict=True):
-        ahead = view_of(run.result.rigs[0]).axes[0] @ rig.outline.heading
+        ahead = view_of(run.result.rigs[0]).axes[0] @ rig.embedding.heading
         assert (points[1] - points[0]) @ ahead > 0.15 * rig.size
 
     page.click("[data-copy=rerun]")

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from tasks.geometry.mesh import face_areas, lengths
 from tasks.geometry.topology import components
 from tasks.report.coarsen import coarsen
+from tasks.report.framing import frame_clip
 from tasks.report.labels import segment_of
 from tasks.report.sampling import excerpts
-from tasks.report.stage import set_stage
 from tasks.runtime.futures import resolve
 from tests.creatures import bodies
 
@@ -42,19 +42,19 @@ def test_a_soup_of_triangles_is_welded_or_else_thinned(pair):
 def test_the_stage_stands_still_or_glides_evenly():
     sway = bodies.bar([0] * 48).sequence.vertices + 0.01 * np.sin(np.arange(48))[:, None, None]
     seconds = np.arange(48) / 24
-    assert np.ptp(set_stage(sway, seconds, np.eye(3)).origins, axis=0).max() == 0
+    assert np.ptp(frame_clip(sway, seconds, np.eye(3)).origins, axis=0).max() == 0
     travelling = sway + 9 * seconds[:, None, None] * [1, 0, 0]
-    stage = set_stage(travelling, seconds, np.eye(3))
-    assert abs(np.diff(stage.origins[:, 0]) - 9 / 24).max() < 0.002
-    assert abs(stage.place_all(travelling)[..., 1].min()) < 1e-6
+    framing = frame_clip(travelling, seconds, np.eye(3))
+    assert abs(np.diff(framing.origins[:, 0]) - 9 / 24).max() < 0.002
+    assert abs(framing.place_all(travelling)[..., 1].min()) < 1e-6
 
 
 def test_vertices_lie_in_their_segments(run):
     sequences, proxies, rigs, *_ = resolve(run.given["build_scene"])
     for sequence, proxy, rig in zip(sequences, proxies, rigs, strict=True):
-        used, skeleton = np.unique(sequence.faces), rig.outline.skeleton
-        labels = segment_of(proxy, rig.outline.sections, used)
-        assert (labels == rig.outline.sections.labels[proxy.vertex_near(used)]).mean() > 0.85
+        used, skeleton = np.unique(sequence.faces), rig.embedding.skeleton
+        labels = segment_of(proxy, rig.embedding.sections, used)
+        assert (labels == rig.embedding.sections.labels[proxy.vertex_near(used)]).mean() > 0.85
         for tip in range(skeleton.bones, len(skeleton.names)):
-            nearest = lengths(sequence.vertices[rig.outline.frame, used] - rig.rest.joints[tip]).argmin()
+            nearest = lengths(sequence.vertices[rig.embedding.frame, used] - rig.rest.joints[tip]).argmin()
             assert labels[nearest] == skeleton.parents[tip]

@@ -54,7 +54,7 @@ def test_pictures_ignore_heading_size_and_up_axis(run, seed, scale):
 
     other_rig = replace(
         rig,
-        outline=replace(rig.outline, up=turn @ rig.outline.up),
+        embedding=replace(rig.embedding, up=turn @ rig.embedding.up),
         rest=replace(rig.rest, joints=moved(rig.rest.joints)),
         fit=replace(rig.fit, points=moved(rig.fit.points)),
     )
@@ -84,7 +84,7 @@ def test_both_rigs_show_each_limb_in_its_colour(run):
     sequences, proxies, rigs, *_ = resolve(run.given["build_scene"])
     picture, skeleton = (
         Image.open(io.BytesIO(report.draw_rigs(sequences, proxies, rigs))),
-        rigs[0].outline.skeleton,
+        rigs[0].embedding.skeleton,
     )
     limbs = segment_colors(skeleton)[skeleton.parents[skeleton.bones :]]
     hues = np.asarray(Image.fromarray(limbs[None]).convert("HSV"), int)[0, :, 0]

@@ -17,7 +17,7 @@ def test_report_json_describes_the_run(run):
     summary = json.loads((run.folder / report.SUMMARY).read_text(), parse_constant=pytest.fail)
     assert summary == run.result.report
     assert (summary["format"], summary["version"], summary["morph"]["frames"]) == ("meshmorph-report", 1, 9)
-    skeleton = run.result.rigs[0].outline.skeleton
+    skeleton = run.result.rigs[0].embedding.skeleton
     assert [row["name"] for row in summary["segments"]] == list(skeleton.names[: skeleton.bones])
     plain = {(row["class"], row["method"]) for row in summary["segments"] if not row["exception"]}
     assert plain == {(1, "quad_domain"), (2, "template_fit")}
@@ -28,13 +28,13 @@ def test_report_json_describes_the_run(run):
 
 
 def test_trouble_is_named_with_a_remedy(run, tmp_path):
-    sequences, rigs, verdict, segments, surface_map, fit, morph, motion = resolve(
+    sequences, rigs, pairing, segments, surface_map, fit, morph, motion = resolve(
         run.given["gather_findings"]
     )
-    verdict = replace(verdict, confidence=0.55, runner_up="head to the target's tail", unpaired=(0, 2))
+    pairing = replace(pairing, confidence=0.55, runner_up="head to the target's tail", unpaired=(0, 2))
     segments = (replace(segments[0], exception="It has a handle."),)
     findings = report.assess(
-        sequences, rigs, verdict, segments, surface_map, fit | {"flipped": 9}, morph, motion
+        sequences, rigs, pairing, segments, surface_map, fit | {"flipped": 9}, morph, motion
     )
     written = report.write_report(tmp_path, Invocation(("a", "b"), ()), findings, [["Twice."], ["Twice."]])
 

@@ -9,8 +9,8 @@ from flows import correspond
 from tasks.geometry.mesh import lengths
 from tasks.load.settings import DatasetSettings
 from tasks.model.markers import Markers
+from tasks.model.rig_settings import RigSettings
 from tasks.parameterize.settings import ParameterizeSettings
-from tasks.rig.settings import RigSettings
 from tasks.segment.settings import SegmentSettings
 from tests.creatures import bodies
 from tests.creatures.creature import as_creature
@@ -41,7 +41,7 @@ class Mapping:
         self.rigged = rigged or correspond.rig(
             *self.sequences, markers, DatasetSettings("", "a", "b", **dataset), RigSettings()
         )
-        self.plan, self.verdict = self.rigged.plan.result(), self.rigged.verdict.result()
+        self.correspondence, self.pairing = self.rigged.correspondence.result(), self.rigged.pairing.result()
 
     def remapped(self, segment=None, parameterize=None):
         """The same rigs under other settings."""
@@ -110,13 +110,16 @@ class Mapping:
             assert where.bary.min() > -1e-4 and np.allclose(where.bary.sum(axis=1), 1, atol=1e-4)
 
     def partners(self):
-        """For each limb of the plan, the true names of the limbs that it joins."""
+        """For each paired limb, the true names of the limbs that it joins."""
 
         def name(creature, vertex):
             points = creature.sequence.vertices[0]
             return min(creature.tips, key=lambda tip: lengths(points[creature.tips[tip]] - points[vertex]))
 
-        return {name(self.source, limb.tips[0]): name(self.target, limb.tips[1]) for limb in self.plan.limbs}
+        return {
+            name(self.source, limb.tips[0]): name(self.target, limb.tips[1])
+            for limb in self.correspondence.limbs
+        }
 
 
 @cache

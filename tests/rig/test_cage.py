@@ -15,11 +15,11 @@ from flows import correspond
 from tasks.geometry.mesh import diagonal, face_areas, unit
 from tasks.load.sequence import read_sequence
 from tasks.load.settings import DatasetSettings
+from tasks.model.rig_settings import RigSettings
 from tasks.rig.cage import enclose
 from tasks.rig.cage.build import build_rig
 from tasks.rig.cage.carry import carry_rig
 from tasks.rig.cage.winding import Rays
-from tasks.rig.settings import RigSettings
 from tests.creatures import bodies, damage, measures, resample
 
 SEEDS = st.integers(0, 2**32 - 1)
@@ -49,7 +49,7 @@ def horse(bundled):
 
 
 def rebuilt_with(body, **settings):
-    return build_rig(body.clip, body.anatomy, body.rig.outline, RigSettings(**settings))
+    return build_rig(body.clip, body.anatomy, body.rig.embedding, RigSettings(**settings))
 
 
 def worst_error(rig, clip):
@@ -63,7 +63,7 @@ def count_outside(cage, faces, points):
 
 
 def assert_encloses(body):
-    rig, frame = body.rig, body.clip.vertices[body.rig.outline.frame]
+    rig, frame = body.rig, body.clip.vertices[body.rig.embedding.frame]
     cage = carry_rig(rig, frame).cage
     assert cage == pytest.approx(rig.rest.cage, abs=1e-6 * rig.size)
     assert count_outside(cage, rig.cage_faces, frame[np.unique(body.clip.faces)]) == rig.outside == 0
@@ -82,7 +82,7 @@ def ball(rng):
 def test_the_bundled_animals_are_enclosed_snugly(bundled):
     for body in bundled:
         assert_encloses(body)
-        gaps = measures.distance_to(body.clip, body.rig.outline.frame, body.rig.rest.cage)
+        gaps = measures.distance_to(body.clip, body.rig.embedding.frame, body.rig.rest.cage)
         assert gaps.max() < 0.08 * body.rig.size
 
 
@@ -123,10 +123,10 @@ def test_more_cage_vertices_can_be_asked_for(horse):
 
 def test_no_limbs_bones_move_another_limb(bundled):
     for body in bundled:
-        rig, limb_of = body.rig, body.rig.outline.skeleton.limb
+        rig, limb_of = body.rig, body.rig.embedding.skeleton.limb
         proxy = body.anatomy.proxy
         # A vertex's limb is beyond doubt when the whole proxy triangle under it lies in that limb.
-        under = limb_of[rig.outline.sections.labels[proxy.faces[proxy.anchors.face]]]
+        under = limb_of[rig.embedding.sections.labels[proxy.faces[proxy.anchors.face]]]
         for limb in range(limb_of.max() + 1):
             pull = abs(rig.coordinates) @ (rig.skin @ (limb_of == limb))
             assert np.median(pull[(under == limb).all(axis=1)]) > 0.9
@@ -146,13 +146,13 @@ def test_a_rigid_motion_moves_the_whole_rig_rigidly(horse, seed):
 
 
 def test_sections_are_closed_and_stay_on_the_surface_round_their_joints(horse):
-    rig, sections = horse.rig, horse.rig.outline.sections
+    rig, sections = horse.rig, horse.rig.embedding.sections
     triangles = set(map(frozenset, horse.anatomy.proxy.faces.tolist()))
-    frame = (rig.outline.frame + 5) % len(horse.clip.vertices)
+    frame = (rig.embedding.frame + 5) % len(horse.clip.vertices)
     pose = carry_rig(rig, horse.clip.vertices[frame])
     assert np.abs(pose.sections - rig.rest.sections).max() > 0.05 * rig.size
     assert measures.distance_to(horse.clip, frame, pose.sections).max() < 0.01 * rig.size
-    for bone in range(1, rig.outline.skeleton.bones):
+    for bone in range(1, rig.embedding.skeleton.bones):
         edges, curve = sections.edges[sections.span(bone)], pose.sections[sections.span(bone)]
         assert set(map(frozenset, np.c_[edges, np.roll(edges, 1, axis=0)].tolist())) <= triangles
         assert np.linalg.norm(pose.joints[bone] - curve.mean(axis=0)) < 0.25 * diagonal(curve)
@@ -185,7 +185,7 @@ def test_what_is_left_outside_is_counted(horse, monkeypatch):
     monkeypatch.setattr(enclose, "MOST_CAPS", 3)
     rig = rebuilt_with(horse)
     assert (
-        count_outside(rig.rest.cage, rig.cage_faces, horse.clip.vertices[rig.outline.frame])
+        count_outside(rig.rest.cage, rig.cage_faces, horse.clip.vertices[rig.embedding.frame])
         == rig.outside
         > 0
     )

@@ -19,7 +19,9 @@ def spoilt(side, change):
 def test_clean_bodies_meet_every_limit():
     usual().check()
     assert usual().figures["anisotropy_median"] < 1.5 and usual().figures["anisotropy_p95"] < 3
-    assert {limb.name for limb in usual().plan.limbs} == {tip.replace("_", "-") for tip in lanky().tips}
+    assert {limb.name for limb in usual().correspondence.limbs} == {
+        tip.replace("_", "-") for tip in lanky().tips
+    }
 
 
 def test_heading_unit_order_up_axis_and_winding_change_nothing():
@@ -71,7 +73,7 @@ def test_a_body_of_solid_parts(side):
     robot, other = damage.in_solid_parts(usual().source), usual().target
     mapping = Mapping(other, robot) if side else Mapping(robot, other)
     mapping.check(gap=0.8, worst_gap=np.inf, flipped=2, vanished=100, tip=0.15)
-    assert len(mapping.plan.limbs) == len(lanky().tips)
+    assert len(mapping.correspondence.limbs) == len(lanky().tips)
 
 
 @SIDES

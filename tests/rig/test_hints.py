@@ -36,9 +36,9 @@ def marked(pairs):
 
 
 def test_the_verdict_names_a_runner_up():
-    verdict = usual().verdict
-    assert 0.7 < verdict.confidence < 1
-    assert any(limb.name in verdict.runner_up for limb in usual().plan.limbs)
+    pairing = usual().pairing
+    assert 0.7 < pairing.confidence < 1
+    assert any(limb.name in pairing.runner_up for limb in usual().correspondence.limbs)
 
 
 def test_a_forward_hint_overrules_the_guess():
@@ -50,7 +50,7 @@ def test_an_up_hint_stands_the_body_on_that_axis():
     target = usual().target
     lying = rebuilt(target, target.sequence.vertices[..., [1, 2, 0]] * [-1, -1, 1], target.sequence.faces)
     mapping = Mapping(usual().source, lying, target_up="-x")
-    assert mapping.rigged.outlines[1].result().up.tolist() == [-1, 0, 0]
+    assert mapping.rigged.embeddings[1].result().up.tolist() == [-1, 0, 0]
     assert mapping.partners() == usual().partners()
 
 
@@ -90,4 +90,4 @@ def test_a_marker_off_the_surface_is_refused_with_its_row():
 def test_the_forward_axis_is_never_taken_for_up():
     tube = damage.z_up(body("tube", frames=4))
     mapping = Mapping(tube, body("blob"), source_forward="-y")
-    assert mapping.rigged.outlines[0].result().up[1] == 0
+    assert mapping.rigged.embeddings[0].result().up[1] == 0

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
+from tasks.geometry.limb_rings import as_depth
 from tasks.model.errors import GeometryError
 from tasks.model.sequence import MeshSequence
-from tasks.rig.survey.limbs import as_depth
-from tasks.rig.survey.proxy import build_proxy
-from tasks.rig.survey.repair import close_surface, distinct_faces, genus, inward_faces, short_handle_loop
+from tasks.rig.proxy.build import build_proxy
+from tasks.rig.proxy.repair import close_surface, distinct_faces, genus, inward_faces, short_handle_loop
 from tests.creatures import damage, measures
 from tests.creatures.bodies import tube_faces
 from tests.rig.mapping import lanky

@@ -8,10 +8,10 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tasks.correspond.rig_file.draft import depth_at, share_at
+from tasks.correspond.rig_file.read import parse_rig
+from tasks.correspond.rig_file.write import is_unedited, rig_text
 from tasks.model.errors import InputError, SettingsError
-from tasks.rig.file.plan_text import is_unedited, rig_text
-from tasks.rig.file.rig_file import parse_rig
-from tasks.rig.plan_draft import depth_at, share_at
 from tasks.runtime.task import gather
 from tests.creatures import damage
 from tests.rig.mapping import Mapping, body, lanky, usual
@@ -20,7 +20,7 @@ GONE = object()
 
 
 def text_of(mapping):
-    return rig_text(mapping.plan, mapping.sequences, gather(mapping.rigged.anatomies))
+    return rig_text(mapping.correspondence, mapping.sequences, gather(mapping.rigged.anatomies))
 
 
 @pytest.fixture
@@ -40,19 +40,19 @@ def follow(tmp_path):
 
 def joints(mapping, side):
     rig = mapping.rigged.rigs[side].result()
-    return dict(zip(rig.outline.skeleton.names, rig.rest.joints / rig.size, strict=True))
+    return dict(zip(rig.embedding.skeleton.names, rig.rest.joints / rig.size, strict=True))
 
 
 def test_an_unedited_file_changes_nothing_even_as_notepad_saves_it(follow):
     mapping = follow("\ufeff" + text_of(usual()).replace("\n", "\r\n"), target_up="Y")
-    assert mapping.plan == usual().plan
+    assert mapping.correspondence == usual().correspondence
     assert np.array_equal(mapping.surface.faces, usual().surface.faces)
     assert np.array_equal(mapping.overlay.on_target.points, usual().overlay.on_target.points)
 
 
 def test_a_rig_without_spines_is_read_back(follow):
     tubes = Mapping(body("tube", frames=4), body("blob"))
-    assert follow(text_of(tubes), tubes).plan == tubes.plan
+    assert follow(text_of(tubes), tubes).correspondence == tubes.correspondence
 
 
 def test_swapping_target_lines_swaps_partners(rig, follow):
@@ -76,7 +76,7 @@ def test_joints_go_where_the_file_puts_them(rig, follow):
     rig["spines"][0]["joints"] = [0.5]
     rig["source"]["rest"] = 2
     mapping = follow(rig)
-    assert mapping.rigged.outlines[0].result().frame == 2
+    assert mapping.rigged.embeddings[0].result().frame == 2
     for side, share in enumerate((0.5, 0.7)):
         places = joints(mapping, side)
         counts = [
@@ -85,9 +85,9 @@ def test_joints_go_where_the_file_puts_them(rig, follow):
         ]
         assert counts == [2, 5, 1]
         reach = np.linalg.norm(places["left-foreleg-2"] - places["left-foreleg-tip"])
-        assert 1 - reach / mapping.plan.limbs[list(limbs).index("left-foreleg")].base[side] == pytest.approx(
-            share, abs=0.08
-        )
+        assert 1 - reach / mapping.correspondence.limbs[list(limbs).index("left-foreleg")].base[
+            side
+        ] == pytest.approx(share, abs=0.08)
 
 
 def test_a_limb_can_be_removed_and_added_by_its_tips_alone(rig, follow):
@@ -193,7 +193,7 @@ def test_a_limb_that_the_mesh_does_not_have_is_refused(rig, follow, mistake):
 
 def test_a_file_for_other_meshes_is_refused():
     text, (source, target) = text_of(usual()), usual().sequences
-    assert parse_rig(text, "", (damage.moved(source).sequence, target)).rest == usual().plan.rest
+    assert parse_rig(text, "", (damage.moved(source).sequence, target)).rest == usual().correspondence.rest
     with pytest.raises(InputError, match="other way round"):
         parse_rig(text, "", (target, source))
     with pytest.raises(InputError, match="other triangles"):

@@ -17,12 +17,12 @@ def segments(**settings):
 
 @pytest.mark.parametrize("side", [0, 1])
 def test_each_section_is_one_closed_curve_and_no_two_touch(side):
-    outline, proxy = usual().rigged.outlines[side].result(), usual().rigged.proxies[side].result()
-    sections, crossed = outline.sections, []
+    embedding, proxy = usual().rigged.embeddings[side].result(), usual().rigged.proxies[side].result()
+    sections, crossed = embedding.sections, []
     triangles = set(map(frozenset, proxy.faces.tolist()))
-    for bone in range(1, outline.skeleton.bones):
+    for bone in range(1, embedding.skeleton.bones):
         edges = sections.edges[sections.span(bone)]
-        assert len(edges) >= 3 and (sections.labels[edges] == [bone, outline.skeleton.parents[bone]]).all()
+        assert len(edges) >= 3 and (sections.labels[edges] == [bone, embedding.skeleton.parents[bone]]).all()
         crossed += map(frozenset, np.c_[edges, np.roll(edges, -1, axis=0)].tolist())
     assert len(set(crossed)) == len(crossed) and set(crossed) <= triangles
     assert len(crossed) == np.count_nonzero(np.ptp(sections.labels[proxy.faces], axis=1))
@@ -30,7 +30,7 @@ def test_each_section_is_one_closed_curve_and_no_two_touch(side):
 
 @pytest.mark.parametrize("side", ["source", "target"])
 def test_pieces_tile_the_body_as_spheres_with_a_hole_for_each_neighbour(side):
-    skeleton = usual().rigged.outlines[0].result().skeleton
+    skeleton = usual().rigged.embeddings[0].result().skeleton
     proxy = usual().rigged.proxies[side == "target"].result()
     area = 0
     for bone, segment in enumerate(segments()):
@@ -41,7 +41,7 @@ def test_pieces_tile_the_body_as_spheres_with_a_hole_for_each_neighbour(side):
         for turns in piece.turns:
             assert (np.diff(turns) > 0).all() and np.isin([0, 1, 2, 3], turns.round(9)).all()
         area += face_areas(piece.points, piece.faces).sum()
-    whole = getattr(usual().rigged.guide.result(), side)
+    whole = getattr(usual().rigged.registration.result(), side)
     assert area == pytest.approx(face_areas(whole, proxy.faces).sum())
 
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from flows.compose import compose
-from flows.morph import COMMAND
+from flows.morph_command import COMMAND
 from tasks.model.errors import SettingsError
 from tasks.model.schedule import Easing, ScheduleSettings
 from tasks.timewarp.cues import make_cues

@@ -7,12 +7,14 @@ import scipy.sparse as sp
 
 from tasks.geometry.curves import arc_positions
 from tasks.geometry.decimate import decimate
+from tasks.geometry.frames import sampled_frames
 from tasks.geometry.geodesic import edge_graph
 from tasks.geometry.mesh import diagonal, lengths, vertex_areas
 from tasks.geometry.topology import weighted_rows
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
-from tasks.model.rig import CageFit, Outline, Pose, Rig
+from tasks.model.rig import CageFit, Pose, Rig, SkeletonEmbedding
+from tasks.model.rig_settings import RigSettings
 from tasks.model.sequence import MeshSequence
 from tasks.rig.cage.carry import Rest, fit_cage
 from tasks.rig.cage.coordinates import bind, influence, prior_from
@@ -20,8 +22,6 @@ from tasks.rig.cage.enclose import Cage, enclose
 from tasks.rig.cage.shell import highest_in_each, make_shell
 from tasks.rig.cage.skin import bone_weights, joint_weights, skin_weights
 from tasks.rig.cage.territories import Territories
-from tasks.rig.settings import RigSettings
-from tasks.rig.survey.frames import sampled_frames
 
 TRIAL_FRAMES = 8
 
@@ -34,16 +34,18 @@ class Trial(NamedTuple):
     misses: Floats  # [P] mean squares over the frames
 
 
-def build_rig(sequence: MeshSequence, anatomy: Anatomy, outline: Outline, settings: RigSettings) -> Rig:
+def build_rig(
+    sequence: MeshSequence, anatomy: Anatomy, embedding: SkeletonEmbedding, settings: RigSettings
+) -> Rig:
     proxy, size = anatomy.proxy, anatomy.proxy.size
-    vertices = sequence.vertices[outline.frame].astype(float) / size
+    vertices = sequence.vertices[embedding.frame].astype(float) / size
     points, faces = proxy.carrier @ vertices, proxy.faces
     areas, graph = vertex_areas(points, faces), edge_graph(points, faces)
     shell = make_shell(proxy, graph, vertices, sequence.faces)
-    skin, joints = skin_weights(outline, points, faces, areas), joint_weights(outline, points, areas)
-    rest = Rest.of(proxy.carrier, size * points, areas, joints, bone_weights(outline, skin, areas))
+    skin, joints = skin_weights(embedding, points, faces, areas), joint_weights(embedding, points, areas)
+    rest = Rest.of(proxy.carrier, size * points, areas, joints, bone_weights(embedding, skin, areas))
     trials = size * anatomy.poses[sampled_frames(len(anatomy.poses), TRIAL_FRAMES)]
-    limbs = Territories.of(outline, skin)
+    limbs = Territories.of(embedding, skin)
 
     def tried(cage: Cage, cage_skin: sp.csr_matrix, coordinates: sp.csr_matrix) -> Trial:
         fit = rest.fit(size * cage.points, cage.seats, cage_skin, coordinates)
@@ -52,7 +54,7 @@ def build_rig(sequence: MeshSequence, anatomy: Anatomy, outline: Outline, settin
         return Trial(fit, float(np.sqrt((misses @ areas).max() / areas.sum())), misses.mean(axis=0))
 
     importance = np.ones(len(points))
-    importance[_seats_at_joints(outline, points)] = np.inf
+    importance[_seats_at_joints(embedding, points)] = np.inf
     count, errors = int(np.isinf(importance).sum()) + settings.cage_vertices, []
     for refinements_left in range(settings.cage_refinements, -1, -1):
         coarse = decimate(shell.points, faces, count, importance)
@@ -72,11 +74,11 @@ def build_rig(sequence: MeshSequence, anatomy: Anatomy, outline: Outline, settin
     cage_skin, weights = limbs.settle(cage.seats, influence(graph, cage))
     coordinates = bind(spread @ prior_from(weights), cage.points, vertices)
     trial = tried(cage, cage_skin, proxy.carrier @ coordinates)
-    unturned = np.tile(np.eye(3), (len(outline.skeleton.names), 1, 1))
+    unturned = np.tile(np.eye(3), (len(embedding.skeleton.names), 1, 1))
     return Rig(
-        outline,
+        embedding,
         size,
-        Pose(joints @ rest.points, unturned, size * cage.points, outline.sections.interpolate(rest.points)),
+        Pose(joints @ rest.points, unturned, size * cage.points, embedding.sections.interpolate(rest.points)),
         cage.faces,
         cage_skin,
         coordinates.astype(np.float32),
@@ -86,12 +88,12 @@ def build_rig(sequence: MeshSequence, anatomy: Anatomy, outline: Outline, settin
     )
 
 
-def _seats_at_joints(outline: Outline, points: Floats) -> Ints:
+def _seats_at_joints(embedding: SkeletonEmbedding, points: Floats) -> Ints:
     """The proxy vertices beside the split points, and the tips: a ring of the cage at every joint."""
-    sections, seats = outline.sections, [outline.tips]
+    sections, seats = embedding.sections, [embedding.tips]
     curves = sections.interpolate(points)
-    for bone in range(1, outline.skeleton.bones):
-        lag = arc_positions(curves[sections.span(bone)]) - outline.splits[bone, :, None]
+    for bone in range(1, embedding.skeleton.bones):
+        lag = arc_positions(curves[sections.span(bone)]) - embedding.splits[bone, :, None]
         seats.append(sections.edges[sections.span(bone)][np.abs((lag + 0.5) % 1 - 0.5).argmin(axis=1), 0])
     return np.concatenate(seats)
 

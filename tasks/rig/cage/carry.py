@@ -78,4 +78,4 @@ def carry_rig(rig: Rig, vertices: Floats) -> Pose:
     """The rig in the frame with these vertices [n, 3]."""
     points = rig.fit.carrier @ vertices.take(rig.fit.sources, axis=0)
     rotations, cage = fit_cage(rig.fit, points)
-    return Pose(rig.fit.joint_weights @ points, rotations, cage, rig.outline.sections.interpolate(points))
+    return Pose(rig.fit.joint_weights @ points, rotations, cage, rig.embedding.sections.interpolate(points))

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from tasks.geometry.laplacian import averaging
 from tasks.geometry.sampling import smoothstep
 from tasks.model.arrays import Floats, Ints, Mask
-from tasks.model.rig import Outline
+from tasks.model.rig import SkeletonEmbedding
 
 REACH_WORTH = 3.0  # what a share of a cage vertex's reach is worth against the same share of its skin
 OWNING_SHARE = 0.6  # of the skin weight: a limb has the torso to itself where it has this much
@@ -21,10 +21,10 @@ class Territories(NamedTuple):
     welcome: Floats  # [P, L] 0 in the other limbs, rising to 1 away from them
 
     @staticmethod
-    def of(outline: Outline, skin: Floats) -> "Territories":
-        limb = outline.skeleton.limb
+    def of(embedding: SkeletonEmbedding, skin: Floats) -> "Territories":
+        limb = embedding.skeleton.limb
         member = limb[:, None] == np.arange(limb.max() + 1)
-        inside = member[outline.sections.labels]
+        inside = member[embedding.sections.labels]
         claims = np.maximum(skin @ member / OWNING_SHARE, inside)
         rivals = claims.sum(axis=1, keepdims=True) - claims
         return Territories(skin, member, inside, smoothstep((1 - rivals).clip(0, 1)))

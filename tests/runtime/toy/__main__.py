@@ -1,4 +1,4 @@
-from flows.command import main
+from flows.launch import main
 from tests.runtime.toy.flow import COMMAND
 
 if __name__ == "__main__":

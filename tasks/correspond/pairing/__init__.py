@@ -1,0 +1,1 @@
+"""Which limb becomes which, and where its joints are."""

@@ -1,0 +1,1 @@
+"""The source's proxy bent onto the target's, limb onto limb."""

@@ -1,0 +1,102 @@
+"""Fit the source's proxy to the target's, limb onto limb. The fit places sections and guides the maps."""
+
+import numpy as np
+
+from tasks.correspond.limb_samples import as_points, torso_weights
+from tasks.correspond.limb_warp import PosedProxy, warp
+from tasks.geometry.laplacian import ScreenedSolver, cotangent_weights, laplacian
+from tasks.geometry.mesh import lengths, sum_by, vertex_areas, vertex_normals
+from tasks.geometry.registration import Pins, SurfaceFit, register
+from tasks.geometry.rotations import best_rotation, nearest_rotation
+from tasks.model.arrays import Floats, Ints
+from tasks.model.correspondence import Registration
+from tasks.runtime.threads import side_by_side
+
+ROUGH_STIFFNESS = np.geomspace(0.02, 0.001, 5)
+STIFFNESS = np.geomspace(0.01, 0.0002, 11)
+TURN_SCALE, SHAPE_SCALE = 0.03, 0.2
+TRUST_DISTANCE = 0.008
+MARKER_PULL = 0.05
+MARKER_SAY = 0.05  # in the rotation, where the base of a limb has 1
+STRAIGHTENINGS = 3
+
+
+def rough_fit(source: PosedProxy, target: PosedProxy, marked: Ints) -> SurfaceFit:
+    """`marked` [k, 2] holds the vertices of the user's markers."""
+    start = warp(source, target, _rotation(source, target, marked))
+    return register(source.shape(start), target.shape(), ROUGH_STIFFNESS, _pins(target, marked))
+
+
+def fit_lookalikes(poses: list[tuple[PosedProxy, PosedProxy]], marked: Ints) -> Registration:
+    """For bodies of one build, in whichever of these pairs of poses stretches least.
+
+    They differ by bending alone, so the fit is repeated until it has lost its stretch. What error is left
+    comes from the poses, and partly cancels in the mean.
+    """
+
+    def straightened(bodies: tuple[PosedProxy, PosedProxy]) -> SurfaceFit:
+        fit = rough_fit(*bodies, marked)
+        for _ in range(STRAIGHTENINGS):
+            fit = _refit(*bodies, fit.points, ROUGH_STIFFNESS, marked)
+        return fit
+
+    fits = side_by_side(straightened, poses)
+    source, target = poses[
+        np.argmin([one.stretch(fit.points) for (one, _), fit in zip(poses, fits, strict=True)])
+    ]
+    images = [fit.forward.interpolate(target.faces, target.points) for fit in fits]
+    return close_fit(source, target, np.mean(images, axis=0), marked)
+
+
+def _refit(
+    source: PosedProxy, target: PosedProxy, bent: Floats, stiffnesses: Floats, marked: Ints
+) -> SurfaceFit:
+    """The warp shears what it bends. Restoring the source's own shape round a stiff fit undoes that."""
+    return register(
+        source.shape(_as_similar_as_possible(source, bent)),
+        target.shape(),
+        stiffnesses,
+        _pins(target, marked),
+    )
+
+
+def close_fit(source: PosedProxy, target: PosedProxy, rough: Floats, marked: Ints) -> Registration:
+    fit = _refit(source, target, rough, STIFFNESS, marked)
+    gaps = lengths(fit.backward.interpolate(source.faces, fit.points) - target.points)
+    normals = fit.backward.interpolate(source.faces, vertex_normals(fit.points, source.faces))
+    facing = (normals * vertex_normals(target.points, target.faces)).sum(axis=1).clip(0)
+    unlike = fit.backward.interpolate(source.faces, source.thinness) - target.thinness
+    trust = facing * np.exp(-((unlike / 0.3) ** 2)) / (1 + (gaps / TRUST_DISTANCE) ** 4)
+    return Registration(source.points, target.points, fit.points, fit.forward, fit.backward, trust)
+
+
+def _rotation(source: PosedProxy, target: PosedProxy, marked: Ints) -> Floats:
+    """That of the torsos. Markers settle what it leaves open, such as the roll of a tube."""
+    one, other = (
+        np.r_[as_points(body.centre), body.points[own]]
+        for body, own in zip((source, target), marked.T, strict=True)
+    )
+    return best_rotation(
+        one,
+        other,
+        np.r_[torso_weights(source.centre), np.full(len(marked), MARKER_SAY / max(len(marked), 1))],
+    )
+
+
+def _pins(target: PosedProxy, marked: Ints) -> Pins:
+    return Pins(marked[:, 0], target.points[marked[:, 1]], np.full(len(marked), MARKER_PULL))
+
+
+def _as_similar_as_possible(body: PosedProxy, bent: Floats) -> Floats:
+    """Points near `bent` with the body's own edges, smoothly turned and scaled (after Sorkine and Alexa)."""
+    weights, areas = cotangent_weights(body.points, body.faces), vertex_areas(body.points, body.faces)
+    links, solver, count = weights.tocoo(), ScreenedSolver(laplacian(weights)), len(bent)
+    own, now = (points.take(links.row, 0) - points.take(links.col, 0) for points in (body.points, bent))
+    moments = np.c_[(now[:, :, None] * own[:, None]).reshape(-1, 9), lengths(own) ** 2]
+    moments = solver.solve(sum_by(links.row, links.data[:, None] * moments, count), areas, TURN_SCALE**2)
+    turns = nearest_rotation(moments[:, :9].reshape(-1, 3, 3))
+    turns *= ((turns.reshape(-1, 9) * moments[:, :9]).sum(axis=1) / moments[:, 9])[:, None, None]
+    wanted = np.einsum("eij,ej->ei", turns[links.row] + turns[links.col], own) * (links.data[:, None] / 2)
+    return solver.solve(
+        SHAPE_SCALE**2 * sum_by(links.row, wanted, count) + areas[:, None] * bent, areas, SHAPE_SCALE**2
+    )

@@ -1,0 +1,1 @@
+"""Matching cross-sections on both characters, and the skeleton through them."""

@@ -1,0 +1,52 @@
+"""How two characters go together: the part of the rig that a user may edit, and the fit that follows."""
+
+from dataclasses import dataclass
+
+from tasks.model.arrays import Floats
+from tasks.model.surface import SurfacePoints
+
+
+@dataclass(frozen=True)
+class LimbPair:
+    name: str
+    tips: tuple[int, int]  # a vertex of the source and one of the target
+    # Depths from the tip, in sqrt(area), on the source and on the target.
+    base: tuple[float, float]  # where the limb leaves the torso
+    joints: tuple[tuple[float, float], ...]  # from the base outward
+
+
+@dataclass(frozen=True)
+class Spine:
+    """Joints across the torso, which part some limbs from the root."""
+
+    limbs: tuple[str, ...]
+    joints: tuple[float, ...]  # rising from 0, on the root's side, to 1, where these limbs branch
+
+
+@dataclass(frozen=True)
+class LimbCorrespondence:
+    limbs: tuple[LimbPair, ...]
+    spines: tuple[Spine, ...]
+    rest: tuple[int, int]  # the frames in which source and target stand alike
+
+
+@dataclass(frozen=True)
+class PairingConfidence:
+    """How the limb pairing was reached."""
+
+    confidence: float  # from 0.5, a tie with the runner-up, to 1
+    runner_up: str  # how the second-best pairing differs, in words
+    unpaired: tuple[int, int]  # limbs of the source and of the target that ride inside a segment
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Registration:
+    """The source's proxy bent onto the target's. Both are in like poses, in units of their size."""
+
+    source: Floats  # [P, 3]
+    target: Floats  # [Q, 3]
+    fitted: Floats  # [P, 3] the source, lying on the target
+    forward: SurfacePoints  # [P] on the target
+    backward: SurfacePoints  # [Q] on the source
+    trust: Floats  # [Q] from 0 to 1: how well the fit covers each target vertex

@@ -1,0 +1,28 @@
+"""The settings of the rig and correspond steps. Lengths are in units of sqrt(surface area)."""
+
+from dataclasses import dataclass
+
+from tasks.model.errors import require
+
+
+@dataclass
+class RigSettings:
+    proxy_vertices: int = 2500  # resolution of the stand-in on which a character is analysed
+    limb_prominence: float = 0.1  # how far a part must stick out to be a limb
+    pairings_fitted: int = 5  # how many of the proposed limb pairings are tried by fitting
+    bone_length: float = 0.11  # the usual distance between joints
+    cage_vertices: int = 100  # besides four at each joint, and before refinement
+    cage_tolerance: float = 0.3  # % of the diagonal; the cage is refined where it misses by more
+    cage_refinements: int = 1  # the most rounds of refinement
+
+    def __post_init__(self) -> None:
+        require(500 <= self.proxy_vertices <= 20_000, "rig.proxy_vertices must be from 500 to 20000.")
+        require(0.02 <= self.limb_prominence <= 1, "rig.limb_prominence must be from 0.02 to 1.")
+        require(2 <= self.pairings_fitted <= 100, "rig.pairings_fitted must be from 2 to 100.")
+        require(0.04 <= self.bone_length <= 1, "rig.bone_length must be from 0.04 to 1.")
+        require(
+            50 <= self.cage_vertices <= self.proxy_vertices,
+            "rig.cage_vertices must be from 50 to rig.proxy_vertices.",
+        )
+        require(self.cage_tolerance > 0, "rig.cage_tolerance must be above 0.")
+        require(0 <= self.cage_refinements <= 8, "rig.cage_refinements must be from 0 to 8.")

@@ -1,0 +1,88 @@
+"""An input at full resolution, beside its proxy."""
+
+from functools import cached_property
+
+import numpy as np
+
+from tasks.geometry.mesh import area_normals, diagonal, face_centres, lengths, vertex_normals
+from tasks.geometry.nearest import Surface
+from tasks.geometry.substrate import COARSE_TOLERANCE, FACING_REACH, Substrate
+from tasks.geometry.topology import border
+from tasks.model.anatomy import Anatomy
+from tasks.model.arrays import Mask
+from tasks.model.sequence import MeshSequence
+from tasks.model.surface import SurfacePoints
+from tasks.remesh.compatible_mesh import CompatibleMesh
+
+BURIED = 0.01
+PADDING = 0.002
+
+
+POSES = 4
+
+
+class FineSurface:
+    """The welded, outward-facing main surface of an input in its most relaxed frame, in units of its size."""
+
+    def __init__(self, sequence: MeshSequence, anatomy: Anatomy, tolerance: float, is_target: bool) -> None:
+        """`tolerance` is in % of the diagonal."""
+        proxy = self.proxy = anatomy.proxy
+        self.input_faces = sequence.faces
+        self.points = sequence.vertices[proxy.frame].astype(float) / proxy.size
+        self.faces = proxy.welded[proxy.outward(sequence.faces)]
+        self.thinness = proxy.anchors.interpolate(proxy.faces, anatomy.thinness)
+        if is_target:  # it also keeps a few `poses` [n, F, 3], to check the mesh against
+            frames = anatomy.frames[_most_unlike(anatomy)]
+            self.poses = (
+                np.stack([sequence.vertices[frame] for frame in frames], axis=1, dtype=float) / proxy.size
+            )
+            # Padding parts the two sides of an ear, so that a point is never taken for one on the other.
+            normals = vertex_normals(self.points, self.faces[proxy.body])[proxy.welded]
+            self.points += PADDING * self.thinness[:, None] * normals
+        surface = Surface.of(self.points, self.faces[proxy.body])
+        self.vertices = np.flatnonzero(np.diff(surface.starts))
+        self.fine = Substrate.of(surface, tolerance / 100 * diagonal(self.points[self.vertices]))
+        self.coarse = Substrate.of(Surface.of(proxy.carrier @ self.points, proxy.faces), COARSE_TOLERANCE)
+        self._seats = surface.face_at(proxy.welded[proxy.input_near(np.arange(proxy.carrier.shape[0]))])
+
+    @cached_property
+    def on_rim(self) -> Mask:
+        """The vertices on the borders of the main surface."""
+        return np.bincount(border(self.fine.surface.faces)[0], minlength=len(self.points)) > 0
+
+    def lying(self, mesh: CompatibleMesh) -> Mask:
+        """The triangles of a mesh made from this body that are to lie on the other: its visible surface."""
+        lying = self.proxy.body[mesh.parent]
+        if self.proxy.wrapped:
+            centres, skin = face_centres(mesh.source, mesh.faces), self.coarse.surface
+            above = skin.nearest(centres)
+            outward = (area_normals(mesh.source, mesh.faces) * skin.normals[above.face]).sum(axis=1) > 0
+            lying &= outward & (lengths(skin.at(above) - centres) < BURIED)
+        return lying
+
+    def lift(self, where: SurfacePoints) -> SurfacePoints:
+        """Points of the proxy, moved to the real surface."""
+        points, normals = self.coarse.surface.at(where), self.coarse.facing(where)
+        if self.proxy.wrapped:
+            return self.fine.surface.nearest(points, normals, FACING_REACH)
+        return self.fine.surface.walk(
+            self._seats[where.nearest_vertex(self.proxy.faces)], points, normals, FACING_REACH
+        )
+
+    def on_input(self, where: SurfacePoints) -> SurfacePoints:
+        """Points of the fine surface, on the triangles as the user numbered and wound them."""
+        face = np.flatnonzero(self.proxy.body)[where.face]
+        return SurfacePoints(
+            face, np.where(self.proxy.inward[face, None], where.bary[:, [0, 2, 1]], where.bary)
+        )
+
+
+def _most_unlike(anatomy: Anatomy) -> list[int]:
+    """The most relaxed of the sampled frames, the first, and those that add the most new strain."""
+    one, other = (anatomy.poses.take(anatomy.proxy.faces[:, corner], 1) for corner in range(2))
+    spans = np.log(lengths(one - other) + 1e-9)
+    chosen, gaps = [anatomy.typical], np.inf
+    while len(chosen) < POSES:
+        gaps = np.minimum(gaps, (spans - spans[chosen[-1]]) ** 2)
+        chosen.append(int(gaps.sum(axis=1).argmax()) if 0 in chosen else 0)
+    return sorted(set(chosen))

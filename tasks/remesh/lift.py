@@ -1,0 +1,102 @@
+"""Carry the proxies' map to the real meshes."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from tasks.geometry.mesh import interpolated, lengths, unit
+from tasks.geometry.nearest import Surface
+from tasks.geometry.substrate import COARSE_TOLERANCE, FACING_REACH, Substrate
+from tasks.geometry.topology import compact
+from tasks.model.arrays import Floats, Ints
+from tasks.model.surface import CoarseMap, SurfacePoints
+from tasks.remesh.compatible_mesh import CompatibleMesh
+from tasks.remesh.fine_surface import FineSurface
+
+MOST_ROUNDS = 24
+FINEST = 0.008  # on the target
+SPACING = 1.2  # of the coarse mesh's, where that just meets its tolerance
+SPACING_RANGE = (0.6, 3.0)
+
+
+def lift_map(coarse: CoarseMap, source: FineSurface, target: FineSurface, most: int) -> CompatibleMesh:
+    """The source's own mesh on the target, subdivided until it is as fine as the coarse map needs.
+
+    Where a tusk grows from a small patch, that patch needs many more vertices than the source gave it.
+    """
+    source_proxy, target_proxy = (
+        Substrate.of(Surface.of(pose, side.proxy.faces), COARSE_TOLERANCE)
+        for pose, side in zip(coarse.poses, (source, target), strict=True)
+    )
+    faces, used = compact(coarse.faces)
+    on_source, on_target = coarse.on_source[used], coarse.on_target[used]
+    flat = Substrate(
+        Surface.of(source_proxy.surface.at(on_source), faces), source_proxy.facing(on_source), 1.0
+    )
+    bent, bent_facing = target_proxy.surface.at(on_target), target_proxy.facing(on_target)
+
+    def images(where: SurfacePoints) -> SurfacePoints:
+        start, facing = (
+            on_target.face[where.nearest_vertex(faces)],
+            unit(interpolated(bent_facing, faces, where)),
+        )
+        return target.lift(
+            target_proxy.surface.walk(start, interpolated(bent, faces, where), facing, FACING_REACH)
+        )
+
+    proxy, anchors, count = source_proxy.surface, source.proxy.anchors, len(source.points)
+    # Starting from each vertex's own copy keeps apart limbs that pass through each other.
+    copies = np.searchsorted(used, np.arange(len(proxy.points)))
+    near = flat.surface.walk(
+        flat.surface.face_at(copies), proxy.points, source_proxy.normals, FACING_REACH
+    ).face
+    shadow, facing = proxy.at(anchors), source_proxy.facing(anchors)
+    seats = flat.surface.walk(near[anchors.nearest_vertex(proxy.faces)], shadow, facing, FACING_REACH)
+    placed, identity = images(seats), sp.identity(count, format="csr")
+    mesh = CompatibleMesh(
+        source.faces,
+        np.arange(len(source.faces)),
+        identity,
+        source.points,
+        target.fine.surface.at(placed),
+        placed,
+    )
+    if count >= most:
+        return mesh
+
+    spacing = _spacing(flat.surface, bent, target_proxy.fit_of(on_target, faces).shortcut)
+    probes = np.arange(0 if source.proxy.wrapped else len(used))
+    holders = source.lift(on_source[probes]).nearest_vertex(source.fine.surface.faces)
+    for _ in range(MOST_ROUNDS):
+        live = np.flatnonzero(source.proxy.body[mesh.parent])
+        cast = Surface.of(flat.surface.at(seats), mesh.faces[live])
+        wanted = np.full(len(live), np.inf)
+        held = cast.walk(
+            cast.face_at(holders), flat.surface.points[probes], flat.normals[probes], FACING_REACH
+        )
+        np.minimum.at(wanted, held.face, spacing[probes])
+        errors = np.zeros(len(mesh.faces))
+        holding = live[held.face]
+        errors[holding] = _sides(mesh.source, mesh.faces[holding]).max(axis=1) / wanted[held.face]
+        splits = mesh.choose_splits(errors, mesh.source, (most - len(mesh.source)) // 3)
+        if len(splits.chosen) == 0:
+            break
+        unsettled = errors[holding] > 1
+        probes, holders = probes[unsettled], held.nearest_vertex(cast.faces)[unsettled]
+        middle, _ = flat.midpoints(seats, splits.ends)
+        placed, seats = images(middle), SurfacePoints.joined(seats, middle)
+        mesh = mesh.split(splits, target.fine.surface.at(placed), placed)
+    return mesh
+
+
+def _sides(points: Floats, faces: Ints) -> Floats:
+    corners = points.take(faces, 0)
+    return lengths(corners - corners[:, [1, 2, 0]])
+
+
+def _spacing(flat: Surface, bent: Floats, shortcuts: Floats) -> Floats:
+    """The longest edge that the mesh should have at each coarse vertex. Sag goes with its square."""
+    share = (SPACING / np.sqrt(shortcuts + 1e-9)).clip(*SPACING_RANGE)
+    share = np.maximum(share, FINEST / (_sides(bent, flat.faces).max(axis=1) + 1e-9))
+    longest = _sides(flat.points, flat.faces).max(axis=1) * share
+    corners = flat.faces.ravel()
+    return np.exp(np.bincount(corners, np.repeat(np.log(longest + 1e-6), 3)) / np.bincount(corners))

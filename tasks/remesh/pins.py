@@ -1,0 +1,120 @@
+"""Hold the map to the user's markers, and draw the source's holes shut on the target."""
+
+import numpy as np
+from scipy.sparse.csgraph import dijkstra
+
+from tasks.geometry.geodesic import edge_graph
+from tasks.geometry.mesh import lengths
+from tasks.geometry.nearest import Surface
+from tasks.geometry.topology import border, components
+from tasks.model.arrays import Floats, Ints, Mask
+from tasks.model.markers import Landmarks
+from tasks.model.surface import SurfacePoints
+from tasks.remesh.compatible_mesh import CompatibleMesh
+from tasks.remesh.fine_surface import FineSurface
+
+DRAG_REACH = 3.0  # times the distance that a pin moves
+DRAG_STEPS = 4
+MARKER_ROUNDS, MARKER_SPACING = 10, 0.004
+HOLE_REMNANT = 0.02
+
+
+def on_bodies(source: FineSurface, target: FineSurface, landmarks: Landmarks) -> Mask:
+    """The markers with neither point on a loose shell."""
+    one, other = (
+        np.isin(body.proxy.shell[body.faces[where.face, 0]], body.proxy.shell[body.vertices])
+        for body, where in ((source, landmarks.source), (target, landmarks.target))
+    )
+    return one & other
+
+
+def _on_mesh(mesh: CompatibleMesh, source: FineSurface, marked: SurfacePoints) -> SurfacePoints:
+    start = np.zeros(len(source.faces), np.int64)
+    start[mesh.parent] = np.arange(len(mesh.parent))
+    return Surface.of(mesh.source, mesh.faces).walk(
+        start[marked.face], marked.interpolate(source.input_faces, source.points)
+    )
+
+
+def split_at_markers(
+    mesh: CompatibleMesh, source: FineSurface, target: FineSurface, landmarks: Landmarks, most: int
+) -> CompatibleMesh:
+    """Small triangles round each marker that is not a vertex, so that no two markers share a corner."""
+    marked = landmarks.source[on_bodies(source, target, landmarks)]
+    for _ in range(MARKER_ROUNDS):
+        where, errors = _on_mesh(mesh, source, marked), np.zeros(len(mesh.faces))
+        errors[where.face[where.bary.max(axis=1) < 1 - 1e-4]] = 2
+        splits = mesh.choose_splits(errors, mesh.source, (most - len(mesh.source)) // 3, MARKER_SPACING)
+        if len(splits.chosen) == 0:
+            break
+        placed, _ = target.fine.midpoints(mesh.on_target, splits.ends)
+        mesh = mesh.split(splits, target.fine.surface.at(placed), placed)
+    return mesh
+
+
+def marker_pins(
+    mesh: CompatibleMesh, source: FineSurface, target: FineSurface, landmarks: Landmarks
+) -> tuple[Ints, Floats]:
+    """The corners round each marker, and where they go when the marker is moved to its partner."""
+    usable = on_bodies(source, target, landmarks)
+    where = _on_mesh(mesh, source, landmarks.source[usable])
+    misses = landmarks.target[usable].interpolate(target.input_faces, target.points) - where.interpolate(
+        mesh.faces, mesh.target
+    )
+    marker, corner = np.nonzero(where.bary > 1e-4)
+    vertices = mesh.faces[where.face[marker], corner]
+    return vertices, mesh.target[vertices] + misses[marker]
+
+
+def hole_pins(mesh: CompatibleMesh, source: FineSurface, target: FineSurface) -> tuple[Ints, Floats]:
+    """The rims of the source's holes, each drawn shut like a zip, unless the target is open there too."""
+    vertices, goals = [np.arange(0)], [np.zeros((0, 3))]
+    tail, head = (
+        (np.arange(0),) * 2 if source.proxy.wrapped else border(mesh.faces[source.proxy.body[mesh.parent]])
+    )
+    if len(tail):
+        hole, open_there = (
+            components(len(mesh.source), tail, head)[tail],
+            target.points[target.on_rim],
+        )
+        for rim in np.split(tail[np.argsort(hole)], np.flatnonzero(np.diff(np.sort(hole))) + 1):
+            centre = mesh.target[rim].mean(axis=0)
+            arms = mesh.target[rim] - centre
+            axis = np.linalg.svd(arms, full_matrices=False)[2][0]
+            across = arms - (arms @ axis)[:, None] * axis
+            width = lengths(across).mean()
+            if (
+                width > target.fine.tolerance
+                and not (lengths(open_there - centre) < 1.5 * lengths(arms).max()).any()
+            ):
+                vertices.append(rim)
+                goals.append(mesh.target[rim] - (1 - HOLE_REMNANT) * across)
+    return np.concatenate(vertices), np.concatenate(goals)
+
+
+def drag(
+    mesh: CompatibleMesh, faces: Ints, target: FineSurface, vertices: Ints, goals: Floats
+) -> CompatibleMesh:
+    """Pull these vertices over the target to their goals, and their surroundings along with them."""
+    if len(vertices) == 0:
+        return mesh
+    surface, graph = target.fine.surface, edge_graph(mesh.target, faces)
+    reach = np.zeros(len(mesh.source))
+    reach[vertices] = DRAG_REACH * lengths(goals - mesh.target[vertices]) + 1e-12
+    distance, _, leader = dijkstra(
+        graph, indices=vertices, min_only=True, return_predecessors=True, limit=reach.max()
+    )
+    near = np.flatnonzero(distance < reach[leader.clip(0)])
+    share = (1 - distance[near] / reach[leader[near]])[:, None] ** 2
+    points, where = mesh.target.copy(), mesh.on_target[np.arange(len(reach))]
+    for steps_left in range(DRAG_STEPS, 0, -1):
+        moves = np.zeros_like(points)
+        moves[vertices] = (goals - points[vertices]) / steps_left
+        moved = surface.walk(where.face[near], points[near] + share * moves[leader[near]])
+        points[near], where.face[near], where.bary[near] = surface.at(moved), moved.face, moved.bary
+    # A ridge may have stopped a pin short of its goal.
+    exact = surface.nearest(goals)
+    stuck = lengths(points[vertices] - goals) > lengths(surface.at(exact) - goals) + target.fine.tolerance
+    pins, exact = vertices[stuck], exact[stuck]
+    points[pins], where.face[pins], where.bary[pins] = surface.at(exact), exact.face, exact.bary
+    return mesh._replace(target=points, on_target=where)

@@ -1,0 +1,20 @@
+"""The remesh step's task. It ends the patent's step 2, and counts under `parameterize`."""
+
+from tasks.model.anatomy import Anatomy
+from tasks.model.markers import Landmarks
+from tasks.model.sequence import MeshSequence
+from tasks.model.surface import CoarseMap, SurfaceMap
+from tasks.remesh.pipeline import compatible_mesh
+from tasks.runtime.task import task
+
+
+@task(step="parameterize")
+def refine_mesh(
+    sequences: tuple[MeshSequence, ...],
+    anatomies: tuple[Anatomy, ...],
+    coarse: CoarseMap | None,
+    landmarks: Landmarks | None,
+    may_add: bool,
+    tolerance: float,
+) -> SurfaceMap:
+    return compatible_mesh(sequences, anatomies, coarse, landmarks, may_add, tolerance)

@@ -1,1 +1,0 @@
-"""From a plan to the guide and the matching sections."""

@@ -1,0 +1,1 @@
+"""Which parts of one character are its head, tail, arms and legs."""

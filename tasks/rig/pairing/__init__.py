@@ -1,1 +1,0 @@
-"""Which limb becomes which, and where their joints are."""

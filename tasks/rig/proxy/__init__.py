@@ -1,0 +1,1 @@
+"""The clean, coarse stand-in on which a character is analysed."""

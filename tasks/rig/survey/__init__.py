@@ -1,1 +1,0 @@
-"""One character by itself: its proxy, its limbs and their traits."""
