@@ -14,6 +14,7 @@ from tasks.load.mesh_file import read_text
 from tasks.load.sequence import explained_os_errors
 from tasks.load.settings import DatasetSettings
 from tasks.model.anatomy import Anatomy
+from tasks.model.character import Character
 from tasks.model.correspondence import LimbCorrespondence, PairingConfidence, Registration
 from tasks.model.errors import require
 from tasks.model.markers import Landmarks, Markers
@@ -43,7 +44,7 @@ def part(whole: Future[Any], pick: Callable[..., Part]) -> Future[Part]:
 class Rigged:
     """Each pair holds the source's, then the target's."""
 
-    sequences: tuple[MeshSequence, MeshSequence]
+    sequences: tuple[Character, Character]
     anatomies: tuple[Future[Anatomy], ...]
     correspondence: Future[LimbCorrespondence]
     pairing: Future[PairingConfidence]
@@ -72,22 +73,21 @@ def rig(
     settings: RigSettings,
 ) -> Rigged:
     """Step 1-1: one skeleton for both, with sections and a cage on each."""
-    sequences = source, target
+    sequences = Character.of(source), Character.of(target)
     file = _read_rig(dataset, sequences) if dataset.rig else None
     rests = dataset.source_rest, dataset.target_rest
     ups, forwards = (dataset.source_up, dataset.target_up), (dataset.source_forward, dataset.target_forward)
+    skins = dataset.source_skin, dataset.target_skin
     if file:
-        rests, ups = file.rest, file.up
+        rests, ups, skins = file.rest, file.up, file.skin
     anatomies = tuple(
-        survey_body.named(f"survey-{side}").submit(sequence, settings, *hints)
-        for side, sequence, *hints in zip(SIDES, sequences, rests, ups, forwards, strict=True)
+        survey_body.named(f"survey-{side}").submit(sequence, skin, settings, *hints)
+        for side, sequence, skin, *hints in zip(SIDES, sequences, skins, rests, ups, forwards, strict=True)
     )
     edited = file and complete_draft.named("edited-rig").submit(
         anatomies, file.limbs, file.spines, file.rest, settings.bone_length
     )
-    paired = pair_limbs.named("pair-limbs").submit(
-        sequences, anatomies, markers, rests, forwards, edited, settings
-    )
+    paired = pair_limbs.named("pair-limbs").submit(sequences, anatomies, markers, rests, edited, settings)
     correspondence, landmarks = part(paired, lambda result: result[0]), part(paired, lambda result: result[2])
     named = dataset.source_rest is not None, dataset.target_rest is not None
     match = draw_sections.named("sections").submit(anatomies, correspondence, landmarks, named)
@@ -110,7 +110,7 @@ def rig(
     )
 
 
-def _read_rig(dataset: DatasetSettings, sequences: tuple[MeshSequence, MeshSequence]) -> RigFile:
+def _read_rig(dataset: DatasetSettings, sequences: tuple[Character, Character]) -> RigFile:
     path = user_path(str(dataset.rig))
     with explained_os_errors(path):
         check_file(path)

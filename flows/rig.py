@@ -84,7 +84,9 @@ def wire(settings: RigFlowSettings) -> DrawnRig:
     inputs = pair_inputs(settings.dataset, *gather(submit_loads(settings.dataset)))
     rigged = rig(inputs.source, inputs.target, inputs.markers, settings.dataset, settings.rig)
     picture = draw_rigs.submit(rigged.sequences, rigged.proxies, rigged.rigs)
-    text = rig_text(rigged.correspondence.result(), rigged.sequences, gather(rigged.anatomies))
+    text = rig_text(
+        rigged.correspondence.result(), rigged.pairing.result(), rigged.sequences, gather(rigged.anatomies)
+    )
     pairing = rigged.pairing.result()
     return DrawnRig(text, picture.result(), pairing, (*inputs.notes, *pairing.notes, *rigged.notes.result()))
 

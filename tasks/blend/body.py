@@ -39,9 +39,6 @@ class Body:
         limb = self.skeleton.limb
         return [np.flatnonzero(limb == number) for number in range(limb.max() + 1)]
 
-    def limb_names(self) -> list[str]:
-        return [self.skeleton.names[chain[-1]].removesuffix("-tip") for chain in self.chains()]
-
 
 def make_body(
     faces: Ints,

@@ -11,6 +11,7 @@ from tasks.geometry.mesh import lengths, unit
 from tasks.geometry.sampling import taps_at
 from tasks.model.arrays import Floats, Ints
 from tasks.model.motion import Footwork
+from tasks.model.roles import AXIAL
 from tasks.model.sequence import MeshSequence
 
 CANDIDATES, SURVEYED_FRAMES = 20_000, 24
@@ -111,7 +112,7 @@ def _standing(body: Body, heights: Floats, limb: Ints, ground: float, height: fl
     bases = body.rest_joints[[chain[0] for chain in chains]] @ body.track.placement.T @ body.up - ground
     length = _limb_lengths(body)
     # The two halves of a tube carry no torso, so they are no legs.
-    bearing = (len(chains) > 2) & (length > 0) & ~np.isin(body.limb_names(), ("head", "tail"))
+    bearing = (len(chains) > 2) & (length > 0) & np.array([role not in AXIAL for role in body.skeleton.roles])
     return touching.any(axis=0) & (bases > UPRIGHT * length) & bearing
 
 

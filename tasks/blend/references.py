@@ -8,6 +8,7 @@ import numpy as np
 
 from tasks.model.arrays import Floats, Ints
 from tasks.model.rig import Pose, Rig
+from tasks.model.roles import AXIAL
 
 TRIED_FRAMES = 64
 CLEARLY_BETTER = 0.5  # times the rest frames' difference
@@ -30,7 +31,7 @@ def limb_references(
     chosen = np.zeros((2, len(skeleton.names)), np.int64)
     for tip in range(skeleton.bones, len(skeleton.names)):
         # A neck or a tail differs from the other animal's in every frame: that is posture.
-        if skeleton.names[tip] in ("head-tip", "tail-tip"):
+        if skeleton.roles[skeleton.limb[tip]] in AXIAL:
             continue
         chain = np.flatnonzero(skeleton.limb == skeleton.limb[tip])
         one, other = (_axes(rig, side, chain) for rig, side in zip(rigs, turns, strict=True))

@@ -33,7 +33,7 @@ def review(
         up=source.up,
         ground=ground.sides[0].ground,
         target_placement=_target_placement(bodies, blended),
-        feet=tuple(source.limb_names()[foot] for foot in ground.feet),
+        feet=tuple(source.skeleton.limb_names[foot] for foot in ground.feet),
         planted=blended.planted,
         source=ground.sides[0].footwork,
         target=ground.sides[1].footwork,

@@ -8,6 +8,7 @@ from tasks.blend.body import Body
 from tasks.geometry.sampling import smoothstep
 from tasks.model.arrays import Floats, Ints
 from tasks.model.errors import require
+from tasks.model.roles import Role
 from tasks.model.schedule import ScheduleSettings
 from tasks.model.sequence import MeshSequence
 
@@ -31,15 +32,15 @@ class Sweep:
 
 def make_sweep(source: Body, sequence: MeshSequence, schedule: ScheduleSettings) -> tuple[Sweep, list[str]]:
     """Along the line from the first limb's tip to the other end of the body, in the source's rest pose."""
-    joints, names = source.rest_joints, source.limb_names()
+    joints, names = source.rest_joints, source.skeleton.limb_names
     if not schedule.sweep:
         return Sweep(0.0, np.zeros(len(joints)), np.zeros(1)), []
     tips = {name: joints[chain[-1]] for name, chain in zip(names, source.chains(), strict=True)}
-    first = schedule.sweep_from or (
-        "head" if "head" in tips else max(tips, key=lambda name: tips[name] @ source.up)
-    )
+    named = dict(zip(source.skeleton.roles, names, strict=True))
+    head, tail = named.get(Role.head), named.get(Role.tail)
+    first = schedule.sweep_from or head or max(tips, key=lambda name: tips[name] @ source.up)
     require(first in tips, f"schedule.sweep_from: there is no limb {first!r}. There are {', '.join(tips)}.")
-    opposite = tips.get({"head": "tail", "tail": "head"}.get(first, ""))
+    opposite = tips.get({head: tail, tail: head}.get(first) or "")
     axis = (joints[0] if opposite is None else opposite) - tips[first]
     reach = axis @ axis if opposite is not None else ((joints - tips[first]) @ axis).max()
     delays = [
@@ -47,4 +48,4 @@ def make_sweep(source: Body, sequence: MeshSequence, schedule: ScheduleSettings)
         for points in (joints, source.rest_points(sequence))
     ]
     note = f"No head was found, so the sweep starts at {first}. Choose a limb with schedule.sweep_from."
-    return Sweep(schedule.sweep, *delays), [] if schedule.sweep_from or first == "head" else [note]
+    return Sweep(schedule.sweep, *delays), [] if schedule.sweep_from or first == head else [note]

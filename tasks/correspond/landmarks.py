@@ -1,11 +1,9 @@
-"""Turn what is already known about the map into landmarks, and landmarks into hints for the pairing."""
+"""Turn what is already known about the map into landmarks."""
 
 import numpy as np
 
-from tasks.correspond.limb_samples import base_depths
 from tasks.geometry.mesh import diagonal, lengths
 from tasks.geometry.nearest import Surface, nearest_rows
-from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
 from tasks.model.errors import InputError
 from tasks.model.markers import Landmarks, Markers
@@ -35,16 +33,6 @@ def find_landmarks(
         for sequence, proxy, points in zip(sequences, proxies, where, strict=True)
     ]
     return Landmarks(where[0], where[1], np.stack(near, axis=1), markers is None)
-
-
-def limb_votes(source: Anatomy, target: Anatomy, landmarks: Landmarks) -> Floats:
-    """[L, L'] how strongly the landmarks say that two limbs go together. Those near a base say nothing."""
-    held = []
-    for anatomy, vertices in zip((source, target), landmarks.proxy_vertices.T, strict=True):
-        bases = base_depths(anatomy, np.arange(len(anatomy.limbs.tips)))
-        held.append((anatomy.limbs.depth[:, vertices] < 0.8 * bases[:, None]).astype(float))
-    votes = held[0] @ held[1].T
-    return votes / np.maximum(votes.max(axis=0), votes.max(axis=1)[:, None]).clip(1)
 
 
 def _locate(sequence: MeshSequence, points: Floats, rows: Ints) -> SurfacePoints:

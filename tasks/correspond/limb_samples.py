@@ -7,7 +7,7 @@ import numpy as np
 from tasks.geometry.mesh import lengths, unit
 from tasks.geometry.rotations import best_rotation
 from tasks.model.anatomy import Anatomy
-from tasks.model.arrays import Floats, Ints
+from tasks.model.arrays import Floats
 
 LIMB_SAMPLES = 17
 
@@ -15,38 +15,32 @@ LIMB_SAMPLES = 17
 class LimbSamples(NamedTuple):
     """From each limb's base to its tip. Two bodies' samples match one to one."""
 
-    limbs: Ints  # [L]
     depth: Floats  # [L, S] falling
     centre: Floats  # [F, L, S, 3] in each sampled frame
     radius: Floats  # [L, S]
 
 
-def ring_centres(anatomy: Anatomy) -> Floats:
+def _ring_centres(anatomy: Anatomy) -> Floats:
     """[F, L, K, 3] for all rings of all limbs."""
     weights, poses = anatomy.limbs.ring_weights, anatomy.poses
     flat = weights.reshape(-1, weights.shape[2]) @ poses.transpose(1, 0, 2).reshape(weights.shape[2], -1)
     return flat.reshape(*weights.shape[:2], -1, 3).transpose(2, 0, 1, 3)
 
 
-def base_depths(anatomy: Anatomy, limbs: Ints) -> Floats:
-    """How far each of these limbs [..., L] reaches before it meets another of them."""
-    return anatomy.limbs.meets[limbs[..., None], limbs[..., None, :]].min(axis=-1).clip(1e-3)
+def base_depths(anatomy: Anatomy) -> Floats:
+    """How far each limb reaches before it meets another."""
+    return anatomy.limbs.meets.min(axis=1).clip(1e-3)
 
 
-def limb_samples(
-    anatomy: Anatomy, centres: Floats, limbs: Ints, depth: Floats | None = None, count: int = LIMB_SAMPLES
-) -> LimbSamples:
-    """Samples at the given depths, or evenly spaced. `limbs` may have leading axes."""
-    if depth is None:
-        depth = base_depths(anatomy, limbs)[..., None] * np.linspace(1, 0, count)
-    rings, rows = anatomy.limbs.ring_depth, limbs[..., None]
-    position = (depth / rings[rows, 1]).clip(0, rings.shape[1] - 1.0001)
+def samples_of(anatomy: Anatomy, depth: Floats | None = None) -> LimbSamples:
+    """At the given depths, or evenly spaced."""
+    depth = base_depths(anatomy)[:, None] * np.linspace(1, 0, LIMB_SAMPLES) if depth is None else depth
+    limbs, centres, rows = anatomy.limbs, _ring_centres(anatomy), np.arange(len(depth))[:, None]
+    position = (depth / limbs.ring_depth[rows, 1]).clip(0, limbs.ring_depth.shape[1] - 1.0001)
     low, share = position.astype(int), position % 1
-    radius = (1 - share) * anatomy.limbs.ring_radius[rows, low] + share * anatomy.limbs.ring_radius[
-        rows, low + 1
-    ]
+    radius = (1 - share) * limbs.ring_radius[rows, low] + share * limbs.ring_radius[rows, low + 1]
     centre = (1 - share[..., None]) * centres[:, rows, low] + share[..., None] * centres[:, rows, low + 1]
-    return LimbSamples(limbs, depth, centre, radius)
+    return LimbSamples(depth, centre, radius)
 
 
 def directions(centre: Floats, radius: Floats) -> Floats:
@@ -72,11 +66,3 @@ def torso_weights(centre: Floats) -> Floats:
 def torso_rotation(moving: Floats, fixed: Floats) -> Floats:
     """The rotation between two sets of samples [..., L, S, 3]."""
     return best_rotation(as_points(moving), as_points(fixed), torso_weights(moving))
-
-
-def usual_posture(anatomy: Anatomy, centres: Floats, rings: LimbSamples) -> Floats:
-    """Points [F, L, K, 3] averaged over the clip, with the torso held as in the typical frame."""
-    middle = rings.centre[:, :, 0].mean(axis=1)
-    rotation = torso_rotation(rings.centre, rings.centre[anatomy.typical])
-    turned = (centres - middle[:, None, None]) @ np.swapaxes(rotation, 1, 2)[:, None]
-    return turned.mean(axis=0) + middle[anatomy.typical]

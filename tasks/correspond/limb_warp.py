@@ -4,20 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tasks.correspond.limb_samples import LimbSamples, directions
+from tasks.correspond.limb_samples import LimbSamples, as_points, directions, torso_weights
 from tasks.geometry.laplacian import ScreenedSolver, cotangent_weights, laplacian
 from tasks.geometry.mesh import face_areas, lengths, vertex_areas
 from tasks.geometry.registration import Shape
-from tasks.geometry.rotations import swing
+from tasks.geometry.rotations import best_rotation, swing
 from tasks.geometry.topology import half_edges
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
 
-TAG_DISTANCE = 0.12
+TAG_DISTANCE, JOINT_DISTANCE = 0.12, 0.5
 RELIEF_DISTANCE, RELIEF_EMPHASIS = 0.08, 10.0
 THIN_DISTANCE = 0.05
 THIN_LIMB = 0.02
 TORSO_STIFFNESS = 0.015
+MARKER_SAY, UP_SAY = 0.05, 0.005  # in the rotation, where the base of a limb has 1
 
 
 class PosedProxy(NamedTuple):
@@ -30,14 +31,16 @@ class PosedProxy(NamedTuple):
     along: Floats  # [L, n] each vertex's sample number: negative inside the torso
     centre: Floats  # [L, S, 3]
     radius: Floats  # [L, S]
+    up: Floats  # [3]
+    bound: bool  # its samples follow an artist's rig
 
     @staticmethod
     def of(anatomy: Anatomy, rings: LimbSamples, pose: int, coarse: bool) -> "PosedProxy":
         chosen = anatomy.coarse_vertices if coarse else slice(None)
         numbers = np.arange(rings.depth.shape[1])
         along = [
-            np.interp(-anatomy.limbs.depth[limb, chosen], -depths, numbers, left=-1)
-            for limb, depths in zip(rings.limbs, rings.depth, strict=True)
+            np.interp(-depth[chosen], -depths, numbers, left=-1)
+            for depth, depths in zip(anatomy.limbs.depth, rings.depth, strict=True)
         ]
         faces = anatomy.coarse_faces if coarse else anatomy.proxy.faces
         return PosedProxy(
@@ -48,6 +51,8 @@ class PosedProxy(NamedTuple):
             np.array(along),
             rings.centre[pose],
             rings.radius,
+            anatomy.up,
+            anatomy.bound,
         )
 
     def stretch(self, points: Floats) -> float:
@@ -70,6 +75,8 @@ class PosedProxy(NamedTuple):
         tags = np.c_[
             TAG_DISTANCE * inside.T @ spokes, RELIEF_DISTANCE * self.relief, THIN_DISTANCE * self.thinness
         ]
+        if self.bound:  # the joints are known, so nothing may slide along a limb
+            tags = np.c_[tags, JOINT_DISTANCE * self.along.max(axis=0) / self.centre.shape[1]]
         emphasis = 1 + RELIEF_EMPHASIS * self.relief**2
         return Shape(self.points if points is None else points, self.faces, tags, emphasis)
 
@@ -78,11 +85,31 @@ def comparable(one: PosedProxy, other: PosedProxy) -> tuple[PosedProxy, PosedPro
     """Thinness marks a sheet on a limb, and says nothing where the whole limb is thin on either body."""
     girth = np.minimum(*(np.median(body.radius, axis=1) for body in (one, other)))
     slender = (2 - girth / THIN_LIMB).clip(0, 1)
+    bound = one.bound and other.bound
     one, other = (
-        body._replace(thinness=body.thinness * (1 - slender @ (body.along >= 0)).clip(0))
+        body._replace(thinness=body.thinness * (1 - slender @ (body.along >= 0)).clip(0), bound=bound)
         for body in (one, other)
     )
     return one, other
+
+
+def first_turn(body: PosedProxy, goal: PosedProxy, marked: Ints | None = None) -> Floats:
+    """The rotation between the torsos. Markers [k, 2] settle what they leave open, such as a tube's roll.
+
+    Two ends leave that to the up axes.
+    """
+    marked = np.zeros((0, 2), np.int64) if marked is None else marked
+    one, other = (
+        np.r_[
+            as_points(side.centre),
+            side.points[own],
+            side.centre[:, 0].mean(axis=0) + np.outer([1, -1], side.up),
+        ]
+        for side, own in zip((body, goal), marked.T, strict=True)
+    )
+    say = np.full(len(marked), MARKER_SAY / max(len(marked), 1))
+    upright = np.full(2, UP_SAY * (len(body.centre) == 2 and len(marked) == 0))
+    return best_rotation(one, other, np.r_[torso_weights(body.centre), say, upright])
 
 
 def warp(body: PosedProxy, goal: PosedProxy, rotation: Floats) -> Floats:

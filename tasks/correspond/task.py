@@ -1,16 +1,23 @@
 """The correspond step's tasks. They are part of the patent's step 1, and count under `rig`."""
 
-from tasks.correspond.landmarks import find_landmarks, limb_votes
+from dataclasses import replace
+
+import numpy as np
+
+from tasks.correspond.landmarks import find_landmarks
+from tasks.correspond.pairing.naming import unpaired_limbs
 from tasks.correspond.pairing.pair import pair_up
-from tasks.correspond.pairing.side import Side
 from tasks.correspond.registration.match import Match, register_pair
-from tasks.geometry.level import axis_named
+from tasks.correspond.rig_file.draft import SIDES
 from tasks.model.anatomy import Anatomy
+from tasks.model.arrays import Ints
 from tasks.model.correspondence import LimbCorrespondence, PairingConfidence
 from tasks.model.markers import Landmarks, Markers
 from tasks.model.rig_settings import RigSettings
 from tasks.model.sequence import MeshSequence
 from tasks.runtime.task import task
+
+SAME_TIP = 0.05  # in sqrt(area)
 
 
 @task(step="rig")
@@ -19,25 +26,33 @@ def pair_limbs(
     anatomies: tuple[Anatomy, Anatomy],
     markers: Markers | None,
     rests: tuple[int | None, int | None],
-    forwards: tuple[str | None, str | None],
     edited: LimbCorrespondence | None,
     settings: RigSettings,
 ) -> tuple[LimbCorrespondence, PairingConfidence, Landmarks | None]:
     landmarks = find_landmarks(sequences, (anatomies[0].proxy, anatomies[1].proxy), markers)
+    notes = tuple(
+        f"The {side} {note}" for side, own in zip(SIDES, anatomies, strict=True) for note in own.notes
+    )
     if edited is not None:
         rearranged = any(limb.tips[0] != limb.tips[1] for limb in edited.limbs)
         if landmarks is not None and landmarks.same_mesh and rearranged:
             landmarks = None
-        one, other = (max(len(anatomy.limbs.tips) - len(edited.limbs), 0) for anatomy in anatomies)
-        return (
-            edited,
-            PairingConfidence(1.0, "none", (one, other), ("The limbs are paired as the rig file says.",)),
-            landmarks,
+        one, other = (
+            unpaired_limbs(
+                anatomy, anatomy.plans[0], _taken(anatomy, edited, side), sequences[side], edited.rest[side]
+            )
+            for side, anatomy in enumerate(anatomies)
         )
-    source, target = map(Side.of, anatomies, rests, map(axis_named, forwards))
-    return *pair_up(
-        source, target, None if landmarks is None else limb_votes(*anatomies, landmarks), settings
-    ), landmarks
+        notes = ("The limbs are paired as the rig file says.", *notes)
+        return edited, PairingConfidence(1.0, "none", (one, other), notes), landmarks
+    correspondence, pairing = pair_up(sequences, anatomies, rests, landmarks, settings)
+    return correspondence, replace(pairing, notes=notes), landmarks
+
+
+def _taken(anatomy: Anatomy, correspondence: LimbCorrespondence, side: int) -> Ints:
+    """The tips that were found at or beside those of a rig file."""
+    tips = anatomy.proxy.vertex_near(np.array([limb.tips[side] for limb in correspondence.limbs]))
+    return anatomy.limbs.tips[anatomy.limbs.depth[:, tips].min(axis=1) < SAME_TIP]
 
 
 @task(step="rig")

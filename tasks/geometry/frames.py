@@ -9,15 +9,23 @@ from tasks.model.sequence import MeshSequence
 SAMPLED_FRAMES = 48
 PROBES = 3000
 HUDDLE_WEIGHT = 0.3
+SIZE_PROBES, FULL_SIZE = 300, 0.5
 
 
 def sampled_frames(count: int, most: int = SAMPLED_FRAMES) -> Ints:
     return np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(np.int64))
 
 
+def full_size_frames(sequence: MeshSequence) -> Ints:
+    """All frames but those in which the character is scaled down, as when it pops in or out."""
+    faces = sequence.faces[:: len(sequence.faces) // SIZE_PROBES + 1]
+    sizes = lengths(sequence.vertices[:, faces[:, 0]] - sequence.vertices[:, faces[:, 1]]).sum(axis=1)
+    return np.flatnonzero(sizes >= FULL_SIZE * np.quantile(sizes, 0.75))
+
+
 def strain(sequence: MeshSequence, frames: Ints) -> Floats:
     """How unlike a rest pose each frame is: edges away from their usual lengths, and limbs drawn in."""
-    total = np.cumsum(face_areas(sequence.vertices[0], sequence.faces))
+    total = np.cumsum(face_areas(sequence.vertices[frames[0]], sequence.faces))
     probes = sequence.faces[np.searchsorted(total, (np.arange(PROBES) + 0.5) / PROBES * total[-1])]
     corners = sequence.vertices[frames[:, None, None], probes].astype(float)
     sides = lengths(corners - np.roll(corners, 1, axis=2))

@@ -79,7 +79,12 @@ def describe_limbs(
 def with_tips(anatomy: Anatomy, tips: Ints) -> Anatomy:
     """The anatomy with exactly these limbs, which need not be among those that were found."""
     found = anatomy.limbs
-    if np.isin(tips, found.tips).all():
+    if anatomy.is_compact:  # its middle depends on what are taken for its ends
+        along = anatomy.points @ (anatomy.points[tips[1]] - anatomy.points[tips[0]])
+        anatomy = replace(
+            anatomy, core=np.argsort(np.abs(along - along[tips[:2]].mean()))[: len(along) // 10]
+        )
+    elif np.isin(tips, found.tips).all():
         rows = (tips[:, None] == found.tips).argmax(axis=1)
         chosen = Limbs(**{name: values[rows] for name, values in vars(found).items()})
         return replace(

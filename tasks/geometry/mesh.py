@@ -95,3 +95,10 @@ def vertex_normals(points: Floats, faces: Ints) -> Floats:
 def signed_volume(points: Floats, faces: Ints) -> float:
     """Positive where a closed mesh is wound outward."""
     return float(np.vdot(area_normals(points, faces), points[faces[:, 0]] - points.mean(axis=0)) / 3)
+
+
+def scatter(points: Floats, faces: Ints, count: int) -> SurfacePoints:
+    """Points spread over the surface in proportion to area."""
+    total = np.cumsum(face_areas(points, faces))
+    face = np.searchsorted(total, (np.arange(count) + 0.5) * total[-1] / count)
+    return SurfacePoints(face, np.random.default_rng(0).dirichlet(np.ones(3), count))

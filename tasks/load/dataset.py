@@ -6,11 +6,12 @@ from pathlib import Path
 from tasks.load.download import download_frames
 from tasks.load.locate import locate, user_path
 from tasks.load.markers import read_markers
+from tasks.load.parts import without_ground, without_parts
 from tasks.load.sequence import read_located, sequence_files
 from tasks.load.settings import UNSET, DatasetSettings
+from tasks.model.character import Character
 from tasks.model.errors import require
 from tasks.model.markers import Markers
-from tasks.model.sequence import MeshSequence
 
 BUNDLED_PREFIX = "bundled:"
 BUNDLED_FOLDER = Path(__file__).resolve().parents[2] / "data"
@@ -19,8 +20,8 @@ DOWNLOAD_FOLDER = Path("data")
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    source: MeshSequence
-    target: MeshSequence
+    source: Character
+    target: Character
     markers: Markers | None
     notes: tuple[str, ...]  # for the run's warnings
 
@@ -57,8 +58,10 @@ def read_inputs(settings: DatasetSettings) -> Inputs:
     )
 
 
-def pair_inputs(settings: DatasetSettings, source: MeshSequence, target: MeshSequence) -> Inputs:
-    """Check the settings that depend on the sequences, and read the markers."""
+def pair_inputs(settings: DatasetSettings, source: Character, target: Character) -> Inputs:
+    """Leave out what is not to be morphed, check the settings that depend on the clips, and read the markers."""
+    source = without_ground(without_parts(source, settings.source_exclude, "dataset.source_exclude"))
+    target = without_ground(without_parts(target, settings.target_exclude, "dataset.target_exclude"))
     notes = []
     for side, path, sequence in zip(
         ("source", "target"), input_paths(settings), (source, target), strict=True

@@ -24,10 +24,11 @@ from tasks.load.locate import (
 )
 from tasks.load.npz import read_npz
 from tasks.load.point_cache import mesh_beside, read_point_cache
+from tasks.model.character import Character
 from tasks.model.sequence import MeshSequence
 
 
-def read_sequence(path: str | Path, clip: str | None = None) -> MeshSequence:
+def read_sequence(path: str | Path, clip: str | None = None) -> Character:
     """The sequence in the file's own units, axes and vertex numbering. `clip` names a glTF animation."""
     with explained_os_errors(path):
         files, notes = locate(path)
@@ -35,11 +36,11 @@ def read_sequence(path: str | Path, clip: str | None = None) -> MeshSequence:
     return replace(sequence, notes=(*notes, *sequence.notes))
 
 
-def read_located(files: Sequence[Path], clip: str | None) -> MeshSequence:
+def read_located(files: Sequence[Path], clip: str | None) -> Character:
     """From the files that `locate` found."""
     # Damaged numbers may overflow on the way. What matters of that is reported by check_sequence.
     with explained_os_errors(files[0]), np.errstate(all="ignore"):
-        sequence = _read(list(files), clip)
+        sequence = Character.of(_read(list(files), clip))
     check_sequence(files[0], sequence)
     return replace(sequence, notes=tuple(dict.fromkeys(sequence.notes)))
 

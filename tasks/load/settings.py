@@ -1,7 +1,7 @@
 """Which files to read, and what the user knows about them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tasks.model.errors import require
 
@@ -17,6 +17,11 @@ class DatasetSettings:
     target_clip: str | None = None  # likewise for the target
     source_rest: int | None = None  # a frame in the same pose as target_rest; found if not given
     target_rest: int | None = None  # a frame in the same pose as source_rest; found if not given
+    # Parts to leave out, by the names that flows.parts lists: [Sword,'*Shield']
+    source_exclude: list[str] = field(default_factory=list)
+    target_exclude: list[str] = field(default_factory=list)  # likewise for the target
+    source_skin: bool = True  # false ignores the rig in the file, and finds the limbs by shape and motion
+    target_skin: bool = True  # likewise for the target
     markers: str | None = None  # a CSV of matching vertices or points
     source_up: str | None = None  # an axis such as y, +z or -x, in place of the automatic guess
     target_up: str | None = None  # likewise for the target

@@ -7,25 +7,25 @@ from tasks.load.dataset import input_paths
 from tasks.load.locate import locate
 from tasks.load.sequence import explained_os_errors, read_located, sequence_files
 from tasks.load.settings import DatasetSettings
-from tasks.model.sequence import MeshSequence
+from tasks.model.character import Character
 from tasks.runtime.digest import file_digest
 from tasks.runtime.task import task
 
 
 @task(unkeyed=("files",))
-def load(files: tuple[Path, ...], clip: str | None, content: tuple[str, str]) -> MeshSequence:
+def load(files: tuple[Path, ...], clip: str | None, content: tuple[str, str]) -> Character:
     """`content` stands for the files in the cache key, so that renaming them recomputes nothing."""
     return read_located(files, clip)
 
 
-def submit_load(side: str, path: Path, clip: str | None) -> "Future[MeshSequence]":
+def submit_load(side: str, path: Path, clip: str | None) -> "Future[Character]":
     with explained_os_errors(path):
         files = tuple(locate(path)[0])
         content = files[0].suffix.lower(), file_digest(sequence_files(path))
     return load.named(side).submit(files, clip, content)
 
 
-def submit_loads(settings: DatasetSettings) -> "tuple[Future[MeshSequence], Future[MeshSequence]]":
+def submit_loads(settings: DatasetSettings) -> "tuple[Future[Character], Future[Character]]":
     """The source and the target. Pass their results to `tasks.load.dataset.pair_inputs`."""
     source, target = input_paths(settings)
     return submit_load("source", source, settings.source_clip), submit_load(

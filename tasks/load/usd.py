@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 from pxr import Sdf, Tf, Usd, UsdGeom, UsdSkel, UsdUtils
 
+from tasks.load.bind_pose import upright
 from tasks.load.checks import bad_file, check_faces, check_size, cut_off
 from tasks.load.keyframes import sample_times
 from tasks.load.merge import merge_appearances
 from tasks.load.polygons import triangle_corners
 from tasks.load.usd_materials import UsdMaterials
+from tasks.load.usd_skin import read_skin
 from tasks.model.arrays import Floats, Ints
-from tasks.model.sequence import MeshSequence
+from tasks.model.character import Character
 
 
 @contextmanager
@@ -40,7 +42,7 @@ def usd_companions(path: Path) -> list[Path]:
     return [file for file in files if file.is_file() and not file.samefile(path)]
 
 
-def read_usd(path: Path) -> MeshSequence:
+def read_usd(path: Path) -> Character:
     notes: list[str] = []
     with _explained(path, notes):
         stage = _open(path)
@@ -48,6 +50,7 @@ def read_usd(path: Path) -> MeshSequence:
         times, fps = _times(path, stage, notes)
         counts = [len(mesh.GetPointsAttr().Get(times[0])) for mesh in meshes]
         check_size(path, len(times), sum(counts))
+        skin = read_skin(stage, meshes, times[0])
         if not UsdSkel.BakeSkinning(stage.Traverse()):
             raise bad_file(path, "its skinning cannot be evaluated")
 
@@ -60,11 +63,23 @@ def read_usd(path: Path) -> MeshSequence:
             looks.append(materials.appearance(mesh, sizes, indices, corners))
             faces.append(indices[corners] + start)
             start += count
-    appearance = merge_appearances(looks, [len(part) for part in faces])
+        parts = tuple(mesh.GetPrim().GetName() for mesh in meshes)
+    triangle_counts, triangles = [len(part) for part in faces], np.concatenate(faces)
     up_axis, unit = UsdGeom.GetStageUpAxis(stage).lower(), UsdGeom.GetStageMetersPerUnit(stage)
     if up_axis not in ("y", "z") or not 0 < unit < np.inf:
         raise bad_file(path, f"its upAxis is {up_axis!r} and its metersPerUnit {unit:g}")
-    return MeshSequence(vertices, np.concatenate(faces), fps, appearance, up_axis, unit, tuple(notes))
+    return Character(
+        vertices,
+        triangles,
+        fps,
+        merge_appearances(looks, triangle_counts),
+        up_axis,
+        unit,
+        tuple(notes),
+        parts,
+        np.repeat(np.arange(len(parts)), triangle_counts),
+        skin and upright(skin, triangles, vertices, vertices[0]),
+    )
 
 
 def _open(path: Path) -> Any:

@@ -1,6 +1,6 @@
 """What one character's shape says about it, before it meets another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,15 +24,44 @@ class Limbs:
 
 
 @dataclass(frozen=True, eq=False)
+class BodyPlan:
+    """One reading of which limb is which. Tips are proxy vertices, and rows are the values of `Slot`."""
+
+    tips: Ints  # [6] -1 where the body lacks that limb
+    face: int  # the front of an upright body's head, whose tip is the crown; otherwise -1
+    beyond: Floats  # [6, 3] the area beyond the rig's wrist, elbow and shoulder, or their like; NaN for none
+    others: Ints  # the tips of limbs that have no slot
+    forward: Floats  # [3] zero for a body without arms or legs
+    axis: Floats  # [3] toward the head
+    upright: bool
+    on_all_fours: bool
+    cost: float  # the negative logarithm of its probability
+
+    @property
+    def has_limbs(self) -> bool:
+        """Arms or legs."""
+        return bool((self.tips[2:] >= 0).any())
+
+    def unpaired(self, paired: Ints) -> Ints:
+        """The tips of the limbs that are not among these."""
+        tips = np.r_[self.tips[int(self.face in paired) :], self.others]
+        return tips[(tips >= 0) & ~np.isin(tips, paired)]
+
+
+@dataclass(frozen=True, eq=False)
 class Anatomy:
     """Lengths are in units of the proxy's size."""
 
     proxy: Proxy
+    points: Floats  # [P, 3] the proxy as it was built
     frames: Ints  # [F] frames that sample the clip
     poses: Floats  # [F, P, 3] the proxy in those frames
     strain: Floats  # [F] how far each is from the rest pose
-    typical: int  # the entry of `frames` on which the proxy was built
-    limbs: Limbs
+    typical: int  # the entry of `frames` with the least
+    bound: bool  # `points` are the bind pose of the artist's rig, not the typical frame
+    plans: tuple[BodyPlan, ...]  # the likeliest first
+    limbs: Limbs  # those of all the plans
+    peaks: Ints  # every vertex that stands out at all
     relief: Floats  # [P] about 1 on the tips of ears and toes, 0 on the flat, negative in creases
     thinness: Floats  # [P] near 1 on ears, fins and other sheets
     mirror: SurfacePoints | None  # [P] each vertex's mirror image, if the body is symmetric in some pose
@@ -40,11 +69,20 @@ class Anatomy:
     coarse_faces: Ints  # a still coarser mesh, for trying out pairings
     coarse_vertices: Ints  # its vertices among the proxy's
     up: Floats  # [3] a signed coordinate axis
+    notes: tuple[str, ...]
 
     def sample_of(self, frame: int) -> int:
         """The entry of `frames` that is this frame of the clip."""
         return int(np.searchsorted(self.frames, frame))
 
+    def as_built(self) -> "Anatomy":
+        """With the bind pose, or else the typical frame, as its only pose."""
+        first = slice(1)
+        return replace(
+            self, frames=self.frames[first], poses=self.points[None], strain=self.strain[first], typical=0
+        )
+
     @property
-    def points(self) -> Floats:
-        return self.poses[self.typical]
+    def is_compact(self) -> bool:
+        """It has neither limbs nor ends, as a ball."""
+        return bool((self.plans[0].tips < 0).all())

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from tasks.model.arrays import Floats
+from tasks.model.roles import Role
 from tasks.model.surface import SurfacePoints
 
 
 @dataclass(frozen=True)
 class LimbPair:
     name: str
+    role: Role
     tips: tuple[int, int]  # a vertex of the source and one of the target
     # Depths from the tip, in sqrt(area), on the source and on the target.
     base: tuple[float, float]  # where the limb leaves the torso
@@ -19,7 +21,7 @@ class LimbPair:
 class Spine:
     """Joints across the torso, which part some limbs from the root."""
 
-    limbs: tuple[str, ...]
+    limbs: tuple[int, ...]  # their places among the paired limbs
     joints: tuple[float, ...]  # rising from 0, on the root's side, to 1, where these limbs branch
 
 
@@ -31,12 +33,21 @@ class LimbCorrespondence:
 
 
 @dataclass(frozen=True)
+class UnpairedLimb:
+    """It rides inside a segment."""
+
+    name: str  # as in "tail" or "upper front left limb"
+    vertex: int  # its tip
+    place: tuple[float, ...]  # of that in the rest frame
+
+
+@dataclass(frozen=True)
 class PairingConfidence:
     """How the limb pairing was reached."""
 
-    confidence: float  # from 0.5, a tie with the runner-up, to 1
+    confidence: float  # the probability that every head, arm and leg has its true partner
     runner_up: str  # how the second-best pairing differs, in words
-    unpaired: tuple[int, int]  # limbs of the source and of the target that ride inside a segment
+    unpaired: tuple[tuple[UnpairedLimb, ...], tuple[UnpairedLimb, ...]]  # the source's and the target's
     notes: tuple[str, ...] = ()
 
 

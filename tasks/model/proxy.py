@@ -1,6 +1,7 @@
 """The clean stand-in on which a character is analysed."""
 
 from dataclasses import dataclass
+from enum import Enum
 
 import numpy as np
 import scipy.sparse as sp
@@ -9,21 +10,34 @@ from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.surface import SurfacePoints
 
 
+class Binding(Enum):
+    """How a shell of the input takes part in the morph."""
+
+    surface = 0  # the proxy stands for it, and it is mapped
+    attachment = 1  # a prop: it hangs on one place of the body, and shrinks into that or grows from it
+    unmatched = 2  # any other loose shell: it follows the surface next to it, and shrinks or grows there
+
+
 @dataclass(frozen=True, eq=False)
 class Proxy:
     """A coarse, closed, outward-facing surface without handles, which follows the input to any frame."""
 
     faces: Ints  # [p, 3]
     carrier: sp.csr_matrix  # [P, n] each vertex as a mix of the input's vertices
-    frame: int  # the most typical frame, on which it was built
+    pose: Floats  # [n, 3] the input as it was built: in the bind pose, or else in the most typical frame
     size: float  # sqrt(area) there: the unit of all lengths in the analysis
     anchors: SurfacePoints  # [n] where each of the input's vertices lies on it
     welded: Ints  # [n] the first input vertex that shares each one's place
     inward: Mask  # [m] input triangles that are wound against the outside
     body: Mask  # [m] input triangles that it stands for, which leaves out loose shells and duplicates
-    shell: Ints  # [n] the connected piece of each input vertex
+    binding: Ints  # [m] the value of the `Binding` of each input triangle's shell
     handles: Ints  # a vertex at each place where a handle was closed
     wrapped: bool  # the input is in pieces, and this is a skin round them
+
+    @property
+    def loose(self) -> Mask:
+        """[m] input triangles that are not mapped, but shrink or grow."""
+        return self.binding != Binding.surface.value
 
     def points(self, vertices: Floats) -> Floats:
         """Its vertices in one frame [n, 3] of the input, in units of `size`."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import scipy.sparse as sp
 
 from tasks.model.arrays import Floats, Ints
+from tasks.model.roles import Role
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,8 @@ class Skeleton:
     parents: Ints  # [J] -1 for the root
     limb: Ints  # [J] the number of the limb that holds each joint, or -1 in the torso
     bones: int
+    limb_names: tuple[str, ...]  # [L]
+    roles: tuple[Role, ...]  # [L]
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,10 +24,9 @@ def assemble(mesh: CompatibleMesh, source: FineSurface, target: FineSurface, may
         if body.proxy.wrapped
     ]
 
-    shell = source.proxy.shell
-    loose = ~np.isin(shell[source.faces[mesh.parent, 0]], shell[source.vertices])
+    loose = source.proxy.loose[mesh.parent]
     if loose.any():
-        root, count = roots(mesh.source, mesh.faces[loose], mesh.source[held])
+        root, count = roots(source.seated(mesh.source), mesh.faces[loose], mesh.source[held])
         origin[faces[loose]] = held[root[mesh.faces[loose]]]
         notes.append(f"{_parts(count)} of the source will shrink to nothing: loose shells have no partner.")
     images = mesh.on_target[origin]
@@ -47,7 +46,7 @@ def assemble(mesh: CompatibleMesh, source: FineSurface, target: FineSurface, may
         mesh.target, lying, target, 2 * (len(source.points) + len(target.points)) - len(on_source)
     )
     if left.any():
-        root, count = roots(target.points, target.faces[left], mesh.target[held])
+        root, count = roots(target.seated(target.points), target.faces[left], mesh.target[held])
         outcome = "grow from nothing" if may_add else "be left out, since parameterize.refine is false"
         notes.append(f"{_parts(count)} of the target (shells, fins or cavities) will {outcome}.")
     if left.any() and may_add:

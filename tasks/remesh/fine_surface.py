@@ -9,7 +9,8 @@ from tasks.geometry.nearest import Surface
 from tasks.geometry.substrate import COARSE_TOLERANCE, FACING_REACH, Substrate
 from tasks.geometry.topology import border
 from tasks.model.anatomy import Anatomy
-from tasks.model.arrays import Mask
+from tasks.model.arrays import Floats, Mask
+from tasks.model.proxy import Binding
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfacePoints
 from tasks.remesh.compatible_mesh import CompatibleMesh
@@ -28,7 +29,7 @@ class FineSurface:
         """`tolerance` is in % of the diagonal."""
         proxy = self.proxy = anatomy.proxy
         self.input_faces = sequence.faces
-        self.points = sequence.vertices[proxy.frame].astype(float) / proxy.size
+        self.points = proxy.pose.astype(float) / proxy.size
         self.faces = proxy.welded[proxy.outward(sequence.faces)]
         self.thinness = proxy.anchors.interpolate(proxy.faces, anatomy.thinness)
         if is_target:  # it also keeps a few `poses` [n, F, 3], to check the mesh against
@@ -59,6 +60,15 @@ class FineSurface:
             outward = (area_normals(mesh.source, mesh.faces) * skin.normals[above.face]).sum(axis=1) > 0
             lying &= outward & (lengths(skin.at(above) - centres) < BURIED)
         return lying
+
+    def seated(self, points: Floats) -> Floats:
+        """These points, the first of which are its vertices, with each attachment at the place that holds it."""
+        vertices, points = (
+            np.unique(self.faces[self.proxy.binding == Binding.attachment.value]),
+            points.copy(),
+        )
+        points[vertices] = self.coarse.surface.at(self.proxy.anchors[vertices])
+        return points
 
     def lift(self, where: SurfacePoints) -> SurfacePoints:
         """Points of the proxy, moved to the real surface."""

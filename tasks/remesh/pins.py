@@ -21,11 +21,7 @@ HOLE_REMNANT = 0.02
 
 def on_bodies(source: FineSurface, target: FineSurface, landmarks: Landmarks) -> Mask:
     """The markers with neither point on a loose shell."""
-    one, other = (
-        np.isin(body.proxy.shell[body.faces[where.face, 0]], body.proxy.shell[body.vertices])
-        for body, where in ((source, landmarks.source), (target, landmarks.target))
-    )
-    return one & other
+    return ~(source.proxy.loose[landmarks.source.face] | target.proxy.loose[landmarks.target.face])
 
 
 def _on_mesh(mesh: CompatibleMesh, source: FineSurface, marked: SurfacePoints) -> SurfacePoints:

@@ -51,8 +51,7 @@ def unreached(points: Floats, faces: Ints, target: FineSurface, room: int) -> Ma
 
     Of the last, the worst are taken for as long as there is `room` for their vertices.
     """
-    shell = target.proxy.shell
-    left = ~np.isin(shell[target.faces[:, 0]], shell[target.vertices])
+    left = target.proxy.loose.copy()
     mapped, gaps = Surface.of(points, faces), np.zeros(len(target.points))
 
     def measure(vertices: Ints) -> None:

@@ -47,7 +47,7 @@ def gather_findings(
     return Findings(
         {name: round(float(value), 4) for name, value in quality.items()},
         pairing,
-        tuple(name.removesuffix("-tip") for name in skeleton.names[skeleton.bones :]),
+        skeleton.limb_names,
         segments,
         cages,
         sizes,
@@ -61,11 +61,15 @@ def _doubts(pairing: PairingConfidence) -> Iterator[Advice]:
             f"The limb pairing is only {pairing.confidence:.0%} sure. The runner-up has {pairing.runner_up}.",
             f"{CHECK_PAIRING} Or set dataset.source_forward and dataset.target_forward.",
         )
-    for side, count in zip(("source", "target"), pairing.unpaired, strict=True):
-        if count:
-            parts = "1 limb" if count == 1 else f"{count} limbs"
+    for side, limbs in zip(("source", "target"), pairing.unpaired, strict=True):
+        if limbs:
+            listed = "; ".join(
+                f"{limb.name}, at vertex {limb.vertex} ({', '.join(f'{value:.3g}' for value in limb.place)})"
+                for limb in limbs
+            )
+            parts = "1 limb" if len(limbs) == 1 else f"{len(limbs)} limbs"
             yield Advice(
-                f"The {side} has {parts} without a partner, which the morph grows or shrinks.",
+                f"The {side} has {parts} without a partner, which the morph grows or shrinks: {listed}.",
                 "That suits a tusk or a tail that only one side has. Otherwise put a marker on both tips.",
             )
 

@@ -69,7 +69,7 @@ def _draw_skeleton(canvas: Canvas, joints: Floats, rig: Rig) -> None:
             canvas.dot(place, width / 2 + 2, color)
     taken: list[tuple[Floats, float]] = []
     for tip in skeleton.bones + np.argsort(joints[skeleton.bones :, 1]):
-        name = skeleton.names[tip].removesuffix("-tip")
+        name = skeleton.limb_names[skeleton.limb[tip]]
         half = 0.26 * FONT * len(name) + 4
         place = joints[tip] + LEADER * unit(joints[tip] - joints[0])
         while any(

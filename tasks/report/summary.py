@@ -34,7 +34,10 @@ def summarize(
             "confidence": round(pairing.confidence, 4),
             "runner_up": pairing.runner_up,
             "limbs": list(findings.limbs),
-            "unpaired": dict(zip(sides, map(int, pairing.unpaired), strict=True)),
+            "unpaired": dict(zip(sides, map(len, pairing.unpaired), strict=True)),
+            "unpaired_limbs": {
+                side: list(map(asdict, limbs)) for side, limbs in zip(sides, pairing.unpaired, strict=True)
+            },
         },
         "cages": {
             side: {

@@ -1,96 +1,114 @@
-"""Survey one character: its proxy, its limbs and which way is up."""
+"""Survey one character: its proxy, its limbs, what each of them is, and which way is up."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from tasks.geometry.decimate import decimate
-from tasks.geometry.frames import first_of_least, sampled_frames, strain
-from tasks.geometry.geodesic import edge_graph
+from tasks.geometry.frames import first_of_least, full_size_frames, sampled_frames, strain
+from tasks.geometry.geodesic import distance_from, saddle_levels
 from tasks.geometry.laplacian import cotangent_weights
+from tasks.geometry.level import axis_named
 from tasks.geometry.limb_rings import describe_limbs
-from tasks.geometry.mesh import vertex_areas
-from tasks.model.anatomy import Anatomy, Limbs
+from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
+from tasks.model.character import Character
 from tasks.model.errors import require
+from tasks.model.proxy import Proxy
 from tasks.model.rig_settings import RigSettings
-from tasks.model.sequence import MeshSequence
+from tasks.model.roles import Slot
 from tasks.rig.features import surface_traits
-from tasks.rig.limbs.extremities import centre_tips, ends_of_body, find_core, find_tips
+from tasks.rig.limbs.body_plan import Reading, body_plan, likeliest_readings, torso_core
+from tasks.rig.limbs.extremities import centre_tips, find_tips
+from tasks.rig.limbs.survey import Survey, survey_branches
+from tasks.rig.limbs.traits import Posed
 from tasks.rig.mirror import find_mirror
 from tasks.rig.proxy.build import build_proxy
+from tasks.rig.skin.bone_tree import BoneTree
 
 COARSE_VERTICES = 450
 MOST_LIMBS = 12
-# How much more a body must seem to stand on each axis than on +Y, before that one is taken as up.
-UP_AXES = {(0, 1, 0): 0.0, (0, 0, 1): 0.1, (0, -1, 0): 0.8, (0, 0, -1): 0.8, (1, 0, 0): 0.8, (-1, 0, 0): 0.8}
+SLIGHTEST_PEAK = 0.008  # in sqrt(area)
+
+
+def posed_proxy(
+    character: Character, vertex_count: int, rest: int | None = None
+) -> tuple[Proxy, BoneTree | None, Posed, Ints, Floats]:
+    """With its bones, the frames that sample the clip, and their `strain`. Those include the `rest` frame."""
+    count, shown = len(character.vertices), full_size_frames(character)
+    require(
+        rest is None or 0 <= rest < count,
+        f"Rest frame {rest} is not in its clip, whose frames are 0 to {count - 1}.",
+    )
+    require(
+        rest is None or rest in shown, f"In rest frame {rest} the character is scaled down. Choose another."
+    )
+    frames = np.union1d(shown[sampled_frames(len(shown))], shown[:0] if rest is None else [rest])
+    strains = strain(character, frames)
+    proxy, bones = build_proxy(character, int(frames[first_of_least(strains)]), vertex_count)
+    poses = np.stack([proxy.points(character.vertices[frame]) for frame in frames])
+    return proxy, bones, Posed.of(proxy, poses, frames), frames, strains
 
 
 def survey(
-    sequence: MeshSequence,
+    character: Character,
     settings: RigSettings,
     rest: int | None = None,
     up: Floats | None = None,
     forward: Floats | None = None,
 ) -> Anatomy:
-    """`rest` is a frame that must be among those sampled, and the axes are the user's hints."""
-    count = len(sequence.vertices)
-    require(
-        rest is None or 0 <= rest < count,
-        f"Rest frame {rest} is not in its clip, whose frames are 0 to {count - 1}.",
-    )
-    frames = sampled_frames(count) if rest is None else np.union1d(sampled_frames(count), [rest])
-    strains = strain(sequence, frames)
-    typical = first_of_least(strains)
-    proxy = build_proxy(sequence, int(frames[typical]), settings.proxy_vertices)
-    poses = np.stack([proxy.points(sequence.vertices[frame]) for frame in frames])
-    points = poses[typical]
+    """The axes are the user's hints. They overrule the file's."""
+    proxy, bones, body, frames, strains = posed_proxy(character, settings.proxy_vertices, rest)
+    points, faces, graph, areas, core, poses, *_ = body
+    stated = axis_named(character.up_axis)
+    if up is None and stated is not None and (forward is None or not forward @ stated):
+        up = stated
+    surveyed, readings, notes = _read(body, bones, proxy, up, forward)
 
-    graph, areas = edge_graph(points, proxy.faces), vertex_areas(points, proxy.faces)
-    weights = cotangent_weights(points, proxy.faces)
-    relief, thinness = surface_traits(points, proxy.faces, weights, areas)
-    core = find_core(points, graph, areas)
+    weights = cotangent_weights(points, faces)
+    relief, thinness = surface_traits(points, faces, weights, areas)
     tips = find_tips(graph, core, thinness, settings.limb_prominence)[:MOST_LIMBS]
-    if len(tips) < 2:
-        tips = ends_of_body(points, areas)
-        core = _waist(points, tips)
-    else:
-        tips = centre_tips(points, graph, weights, areas, core, tips)
-    limbs = describe_limbs(points, graph, weights, areas, core, tips)
-    found = (find_mirror(poses[pose], proxy.faces) for pose in sorted({0, typical}))
-    mirror = next((images for images in found if images is not None), None)
-    coarse = decimate(points, proxy.faces, COARSE_VERTICES)
-    up = _guess_up(poses, limbs, forward) if up is None else up
+    tips = centre_tips(points, graph, weights, areas, core, tips) if len(tips) > 1 else tips
+    plans = [body_plan(body, surveyed, reading, tips) for reading in readings]
+    if len(tips) < 2 and not plans[0].has_limbs:
+        plans = [replace(plans[0], tips=np.full(len(Slot), -1), others=tips[:0], cost=0.0)]
+    height, typical = distance_from(graph, core), first_of_least(strains)
+    core = torso_core(body, surveyed, plans[0]) if surveyed.bones else core
+    ends = np.concatenate([np.r_[plan.tips, plan.face, plan.others] for plan in plans])
+    ends = np.r_[tips[np.isin(tips, ends)], np.setdiff1d(ends[ends >= 0], tips)]
+
+    symmetric = [points] if bones else [poses[pose] for pose in sorted({0, typical})]
+    coarse = decimate(points, faces, COARSE_VERTICES)
     return Anatomy(
-        proxy,
-        frames,
-        poses,
-        strains,
-        typical,
-        limbs,
-        relief,
-        thinness,
-        mirror,
-        core,
-        coarse.faces,
-        coarse.kept,
-        up,
+        proxy=proxy,
+        points=points,
+        frames=frames,
+        poses=poses,
+        strain=strains,
+        typical=typical,
+        bound=bones is not None,
+        plans=tuple(plans),
+        limbs=describe_limbs(
+            points, graph, weights, areas, core, ends if len(ends) else height.argmax()[None]
+        ),
+        peaks=np.flatnonzero(height - saddle_levels(graph, height) > SLIGHTEST_PEAK),
+        relief=relief,
+        thinness=thinness,
+        mirror=next(filter(None, (find_mirror(pose, faces) for pose in symmetric)), None),
+        core=core,
+        coarse_faces=coarse.faces,
+        coarse_vertices=coarse.kept,
+        up=surveyed.ups[readings[0].up],
+        notes=notes,
     )
 
 
-def _waist(points: Floats, ends: Ints) -> Ints:
-    along = points @ (points[ends[1]] - points[ends[0]])
-    return np.argsort(np.abs(along - along[ends].mean()))[: len(points) // 10]
-
-
-def _guess_up(poses: Floats, limbs: Limbs, forward: Floats | None) -> Floats:
-    """The axis along which the most limbs reach down to the lowest level."""
-    scores = []
-    for axis, handicap in UP_AXES.items():
-        heights = poses @ np.array(axis, float)
-        heights -= heights.min(axis=1, keepdims=True)
-        drop = np.einsum("lp,fp->fl", limbs.ring_weights[:, -1], heights) - heights[:, limbs.tips]
-        low = np.exp(-((heights[:, limbs.tips] / (0.25 * heights.max(axis=1, keepdims=True) + 1e-9)) ** 2))
-        standing = np.sort((low * (drop / limbs.ring_depth[:, -1]).clip(0)).mean(axis=0))
-        # One low limb is no evidence: any axis has one. Nor are the two ends of a bent tube.
-        evidence = standing[:-1].sum() if len(standing) > 2 else 0.0
-        scores.append(-np.inf if forward is not None and forward @ axis else evidence - handicap)
-    return np.array(list(UP_AXES)[int(np.argmax(scores))], float)
+def _read(
+    body: Posed, bones: BoneTree | None, proxy: Proxy, up: Floats | None, forward: Floats | None
+) -> tuple[Survey, list[Reading], tuple[str, ...]]:
+    surveyed = survey_branches(body, bones, proxy.carrier, up, forward)
+    readings = likeliest_readings(surveyed)
+    if bones is None or (readings[0].branches[2:] >= 0).any():
+        return surveyed, readings, ()
+    surveyed, readings, _ = _read(body, None, proxy, up, forward)
+    return surveyed, readings, ("has a rig without arms or legs, so its limbs were found by their shape.",)

@@ -1,7 +1,10 @@
 """The rig step's tasks."""
 
+from dataclasses import replace
+
 from tasks.geometry.level import axis_named
 from tasks.model.anatomy import Anatomy
+from tasks.model.character import Character
 from tasks.model.rig import Pose, Rig, SkeletonEmbedding
 from tasks.model.rig_settings import RigSettings
 from tasks.model.sequence import MeshSequence
@@ -13,13 +16,15 @@ from tasks.runtime.task import task
 
 @task
 def survey_body(
-    sequence: MeshSequence,
+    character: Character,
+    use_skin: bool,
     settings: RigSettings,
     rest: int | None,
     up: str | None,
     forward: str | None = None,
 ) -> Anatomy:
-    return survey(sequence, settings, rest, axis_named(up), axis_named(forward))
+    character = character if use_skin else replace(character, skin=None)
+    return survey(character, settings, rest, axis_named(up), axis_named(forward))
 
 
 @task

@@ -186,10 +186,10 @@ def tube_faces(grid):
     return np.stack([grid[:-1], turned[:-1], turned[1:], grid[:-1], turned[1:], grid[1:]], -1).reshape(-1, 3)
 
 
-def _limb(name, parent, *limb_samples, extra=()):
+def _limb(name, parent, *stations, extra=()):
     """A chain with a joint at every station of its stroke."""
-    joints = [(*sample[:3], 2 * sample[3]) for sample in limb_samples]
-    return Chain(name, parent, joints, [stroke(*limb_samples, blend=0.05), *extra])
+    joints = [(*station[:3], 2 * station[3]) for station in stations]
+    return Chain(name, parent, joints, [stroke(*stations, blend=0.05), *extra])
 
 
 def _stride(phase, knee):

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tasks.correspond.limb_samples import LIMB_SAMPLES, LimbSamples, torso_rotation
-from tasks.correspond.pairing.side import Side
+from tasks.correspond.limb_samples import LIMB_SAMPLES, LimbSamples, samples_of, torso_rotation
 from tasks.geometry.kernel import kernel
 from tasks.geometry.mesh import lengths, unit
+from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
 
 SAMPLES = 41
@@ -26,7 +26,7 @@ class Profile(NamedTuple):
 
 
 def align_limbs(
-    source: Side, target: Side, one: LimbSamples, other: LimbSamples, poses: tuple[int, int]
+    source: Anatomy, target: Anatomy, one: LimbSamples, other: LimbSamples, poses: tuple[int, int]
 ) -> LimbSamples:
     """The target's samples, moved to where each limb points, bends and bulges as the source's does."""
     rotation = torso_rotation(one.centre[poses[0]], other.centre[poses[1]])
@@ -36,7 +36,7 @@ def align_limbs(
         x[:, None, None] for x in (STEPS.sum(axis=1) / SAMPLES, np.log(STEPS[:, 0] / STEPS[:, 1]))
     )
     depth = []
-    for limb in range(len(one.limbs)):
+    for limb in range(len(one.depth)):
         gaps = (a.traits[limb, :, None] - b.traits[limb]) ** 2
         # Poses say nothing where a limb never moves, and mislead where the shapes alone already agree.
         agreement = np.exp(-np.mean((a.girth[limb] - b.girth[limb]) ** 2) / SAME_SHAPE**2)
@@ -52,7 +52,7 @@ def align_limbs(
             path.append(path[-1] - STEPS[choice[tuple(path[-1])]])
         own, matched = np.array(path[::-1]).T / (SAMPLES - 1)
         depth.append(other.depth[limb, 0] * (1 - np.interp(np.linspace(0, 1, LIMB_SAMPLES), own, matched)))
-    return target.limb_samples(other.limbs, np.array(depth))
+    return samples_of(target, np.array(depth))
 
 
 def _blur(width: float) -> Floats:
@@ -60,10 +60,10 @@ def _blur(width: float) -> Floats:
     return weights / weights.sum(axis=1, keepdims=True)
 
 
-def _profile(side: Side, rings: LimbSamples, pose: int, rotation: Floats) -> Profile:
+def _profile(side: Anatomy, rings: LimbSamples, pose: int, rotation: Floats) -> Profile:
     dense, limbs = (
-        side.limb_samples(rings.limbs, rings.depth[:, :1] * np.linspace(1, 0, SAMPLES)),
-        side.anatomy.limbs,
+        samples_of(side, rings.depth[:, :1] * np.linspace(1, 0, SAMPLES)),
+        side.limbs,
     )
     tangents = unit(_blur(1.5) @ np.gradient(dense.centre, axis=2))
     bending = (SAMPLES * lengths(np.gradient(tangents, axis=2))).std(axis=0) @ _blur(1).T
@@ -76,7 +76,7 @@ def _profile(side: Side, rings: LimbSamples, pose: int, rotation: Floats) -> Pro
             GIRTH**0.5 * (girth - girth.mean(axis=1, keepdims=True)),
         ]
     )
-    rows = zip(dense.depth, limbs.ring_depth[rings.limbs], limbs.ring_area[rings.limbs], strict=True)
+    rows = zip(dense.depth, limbs.ring_depth, limbs.ring_area, strict=True)
     left = np.array([np.interp(*row) for row in rows])
     passed = left[:, :1] - left + 1e-5 * np.arange(SAMPLES)
     return Profile(traits, girth, bending.mean(axis=1), passed / passed[:, -1:])

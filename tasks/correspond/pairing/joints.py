@@ -1,5 +1,7 @@
 """Put the joints of a pair of limbs where the two clips really bend."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from tasks.correspond.limb_samples import LimbSamples
@@ -10,8 +12,13 @@ SHORTEST_BONE = 0.035
 EVENNESS = 0.002
 
 
-def choose_joints(one: LimbSamples, other: LimbSamples, limb: int, bone_length: float) -> list[int]:
-    """The samples whose polyline best follows both centre lines in all frames, by dynamic programming."""
+def choose_joints(
+    one: LimbSamples, other: LimbSamples, limb: int, bone_length: float, given: list[int]
+) -> list[int]:
+    """The samples whose polyline best follows both centre lines in all frames, by dynamic programming.
+
+    The `given` samples are among them.
+    """
     count = one.depth.shape[1]
     spacing = np.minimum(-np.diff(one.depth[limb]), -np.diff(other.depth[limb]))
     arc = np.r_[0, np.cumsum(-np.diff(one.depth[limb] + other.depth[limb]) / 2)]
@@ -24,7 +31,11 @@ def choose_joints(one: LimbSamples, other: LimbSamples, limb: int, bone_length: 
     allowed = tightest - tightest[:, None] >= np.maximum(SHORTEST_BONE, 0.7 * girth[:, None])
     allowed[:, -1] &= span[:, -1] >= 1.5 * girth
     first = int(np.clip(np.abs(arc - FORK_ROOM * girth[0]).argmin(), 1, count // 3))
-    allowed[first, -1] = True
+    for joint in given:
+        allowed[:joint, joint + 1 :] = False
+    first = min([first, *(joint - 1 for joint in given)])
+    for start, end in pairwise([first, *given, count - 1]):
+        allowed[start, end] = True
     best, before = np.full(count, np.inf), np.zeros(count, int)
     best[first] = 0
     for end in range(first + 1, count):

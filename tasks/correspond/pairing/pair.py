@@ -1,76 +1,99 @@
 """Pair the limbs of two characters and place their joints."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from tasks.correspond.limb_samples import LimbSamples
 from tasks.correspond.pairing.alignment import align_limbs
+from tasks.correspond.pairing.confidence import confidence, confidence_cues
 from tasks.correspond.pairing.joints import choose_joints
-from tasks.correspond.pairing.naming import name_limbs
+from tasks.correspond.pairing.marked import follow_markers
+from tasks.correspond.pairing.naming import difference, limb_names, unpaired_limbs
+from tasks.correspond.pairing.proposals import Proposal, proposals, same_limbs
 from tasks.correspond.pairing.ranking import Candidate, rank_pairings
-from tasks.correspond.pairing.side import Side
 from tasks.correspond.spines import Torso, limb_groups, spine_joints
-from tasks.model.arrays import Floats, Ints
+from tasks.model.anatomy import Anatomy
 from tasks.model.correspondence import LimbCorrespondence, LimbPair, PairingConfidence, Spine
+from tasks.model.markers import Landmarks
 from tasks.model.rig_settings import RigSettings
+from tasks.model.roles import Role
+from tasks.model.sequence import MeshSequence
 
-COST_SCALE = 0.15  # a lead of this much in cost makes the odds e to 1
+HOPELESS = 8.0  # nats behind the best proposal: no fit makes up for that
+
+
+def ranked_pairings(
+    anatomies: tuple[Anatomy, Anatomy],
+    rests: tuple[int | None, int | None],
+    landmarks: Landmarks | None,
+    most: int,
+) -> tuple[list[Candidate], list[Proposal], dict[str, float]]:
+    """The candidates that were fitted, best first; the proposals that were not; and the cues of the confidence."""
+    if landmarks is not None and landmarks.same_mesh:
+        proposed = [same_limbs(*anatomies)]
+    else:
+        proposed = proposals(*anatomies, may_turn=landmarks is not None)
+    known = min(float(np.exp([-proposal.cost for proposal in proposed]).sum()), 1.0)
+    if landmarks is not None and not landmarks.same_mesh:
+        followed = (follow_markers(anatomies, proposal, landmarks.proxy_vertices) for proposal in proposed)
+        unique = {one.key(): one for one in sorted(followed, key=lambda one: -one.cost)}
+        proposed = sorted(unique.values(), key=lambda one: one.cost)
+    count = min(most, sum(proposal.cost < proposed[0].cost + HOPELESS for proposal in proposed))
+    odds = np.exp([proposed[0].cost - proposal.cost for proposal in proposed])
+    ranked = rank_pairings(anatomies, rests, proposed[:count])
+    costs, bound = np.array([candidate.cost for candidate in ranked]), sum(side.bound for side in anatomies)
+    unfitted = 1 - known * odds[:count].sum() / odds.sum()
+    return (
+        ranked,
+        proposed[count:],
+        confidence_cues(ranked[0].proposal, costs, ranked[0].misfit, unfitted, bound),
+    )
 
 
 def pair_up(
-    source: Side, target: Side, votes: Floats | None, settings: RigSettings
+    sequences: tuple[MeshSequence, MeshSequence],
+    anatomies: tuple[Anatomy, Anatomy],
+    rests: tuple[int | None, int | None],
+    landmarks: Landmarks | None,
+    settings: RigSettings,
 ) -> tuple[LimbCorrespondence, PairingConfidence]:
-    ranked = rank_pairings(source, target, votes, settings.pairings_fitted)
-    best = ranked[0]._replace(target=align_limbs(source, target, *ranked[0][:3]))
-    names = name_limbs(source)
-    tips = [
-        side.anatomy.proxy.input_near(side.anatomy.limbs.tips[rings.limbs]).tolist()
-        for side, rings in ((source, best.source), (target, best.target))
-    ]
-    limbs = []
-    for row, limb in enumerate(best.source.limbs):
-        chosen = [0, *choose_joints(best.source, best.target, row, settings.bone_length)]
-        depths = np.c_[best.source.depth[row, chosen], best.target.depth[row, chosen]].round(4).tolist()
-        limbs.append(
-            LimbPair(
-                names[limb], (tips[0][row], tips[1][row]), tuple(depths[0]), tuple(map(tuple, depths[1:]))
-            )
+    (best, *others), unfitted, cues = ranked_pairings(anatomies, rests, landmarks, settings.pairings_fitted)
+    limbs = tuple(_limbs(best, settings.bone_length))
+    rest = int(anatomies[0].frames[best.poses[0]]), int(anatomies[1].frames[best.poses[1]])
+    spines = _spines(best.anatomies[0], best.source, limbs, settings.bone_length)
+    one, other = map(unpaired_limbs, anatomies, best.proposal.plans, best.proposal.tips.T, sequences, rest)
+    rivals = [*(candidate.proposal for candidate in others), *unfitted]
+    is_known = landmarks is not None and landmarks.same_mesh
+    pairing = PairingConfidence(
+        1.0 if is_known else confidence(cues),
+        difference(best.proposal, rivals[0]) if rivals else "none",
+        (one, other),
+    )
+    return LimbCorrespondence(limbs, spines, rest), pairing
+
+
+def _limbs(best: Candidate, bone_length: float) -> Iterator[LimbPair]:
+    source, target = best.source, best.target
+    if best.joints is None:
+        target = align_limbs(*best.anatomies, source, target, best.poses)
+    tips = [anatomy.proxy.input_near(anatomy.limbs.tips).tolist() for anatomy in best.anatomies]
+    for row, (name, role) in enumerate(limb_names(best.proposal)):
+        chosen = [
+            0,
+            *choose_joints(source, target, row, bone_length, best.joints[row] if best.joints else []),
+        ]
+        base, *joints = map(
+            tuple, np.c_[source.depth[row, chosen], target.depth[row, chosen]].round(4).tolist()
         )
-    rest = int(source.anatomy.frames[best.poses[0]]), int(target.anatomy.frames[best.poses[1]])
-    correspondence = LimbCorrespondence(
-        tuple(limbs), _spines(source, best, limbs, settings.bone_length), rest
-    )
-    unpaired = len(source.bulk) - len(limbs), len(target.bulk) - len(limbs)
-    if len(ranked) == 1:
-        return correspondence, PairingConfidence(1.0, "none", unpaired)
-    confidence = 1 / (1 + np.exp((best.cost - ranked[1].cost) / COST_SCALE))
-    return correspondence, PairingConfidence(float(confidence), _difference(best, ranked[1], names), unpaired)
+        yield LimbPair(name, role, (tips[0][row], tips[1][row]), base, tuple(joints))
 
 
-def _spines(source: Side, best: Candidate, limbs: list[LimbPair], bone_length: float) -> tuple[Spine, ...]:
-    anatomy, names = source.anatomy, [limb.name for limb in limbs]
-    depth = anatomy.limbs.depth[best.source.limbs]
-    torso = Torso(anatomy.points, anatomy.proxy.faces, depth, best.source.depth[:, 0])
-    bases = best.source.centre[anatomy.typical, :, 0]
-    groups = limb_groups(bases, names.index("head") if "head" in names else None)
-    spines = (
-        Spine(tuple(names[limb] for limb in g), spine_joints(torso.field(g).length, bone_length))
-        for g in groups
-    )
+def _spines(
+    anatomy: Anatomy, rings: LimbSamples, limbs: tuple[LimbPair, ...], bone_length: float
+) -> tuple[Spine, ...]:
+    torso = Torso(anatomy.points, anatomy.proxy.faces, anatomy.limbs.depth, rings.depth[:, 0])
+    head = next((number for number, limb in enumerate(limbs) if limb.role is Role.head), None)
+    groups = limb_groups(rings.centre[anatomy.typical, :, 0], head)
+    spines = (Spine(tuple(group), spine_joints(torso.field(group).length, bone_length)) for group in groups)
     return tuple(spine for spine in spines if spine.joints)
-
-
-def _difference(best: Candidate, second: Candidate, names: list[str]) -> str:
-    def partners(one: Ints, other: Ints) -> dict[int, int]:
-        return dict(zip(one.tolist(), other.tolist(), strict=True))
-
-    chosen, other = (
-        partners(best.source.limbs, best.target.limbs),
-        partners(second.source.limbs, second.target.limbs),
-    )
-    called = {partner: f"the target's {names[limb]}" for limb, partner in chosen.items()}
-    return ", ".join(
-        f"{names[limb]} to {called.get(other[limb], 'a limb now unpaired')}"
-        if limb in other
-        else f"{names[limb]} unpaired"
-        for limb in range(len(names))
-        if chosen.get(limb) != other.get(limb)
-    )

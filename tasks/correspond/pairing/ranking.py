@@ -1,62 +1,87 @@
-"""Decide which limb becomes which: propose many pairings from cheap cues, then fit the best few."""
+"""Rank proposed pairings: bend each body onto the other, and see what is left."""
 
-from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from tasks.correspond.limb_samples import LIMB_SAMPLES, LimbSamples, as_points, directions, torso_rotation
-from tasks.correspond.limb_warp import PosedProxy, comparable, warp
-from tasks.correspond.pairing.cues import promising_pairings
-from tasks.correspond.pairing.side import Side
+from tasks.correspond.limb_samples import (
+    LIMB_SAMPLES,
+    LimbSamples,
+    as_points,
+    directions,
+    samples_of,
+    torso_rotation,
+)
+from tasks.correspond.limb_warp import PosedProxy, comparable, first_turn, warp
+from tasks.correspond.pairing.proposals import Proposal
+from tasks.correspond.pairing.rigged_joints import joint_depths, matched_depths
+from tasks.correspond.pairing.weights import FIT_WEIGHT
 from tasks.geometry.frames import first_of_least
+from tasks.geometry.limb_rings import with_tips
 from tasks.geometry.mesh import lengths
 from tasks.geometry.registration import register
 from tasks.geometry.rotations import nearest_rotation
+from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
 from tasks.runtime.threads import side_by_side
 
 COARSE_STIFFNESS = np.geomspace(0.05, 0.002, 5)
-FIT_WEIGHT = 0.55  # against the cues, which are less noisy
 STRAIN_WEIGHT = 0.3
 TILT_WEIGHT = 0.2
 LENGTH_WEIGHT = 0.06
 TRIMS = np.linspace(0, 0.5, 11)
 
+Rests: TypeAlias = tuple[int | None, int | None]  # the rest frames that the user named
+
 
 class Candidate(NamedTuple):
+    proposal: Proposal
+    anatomies: tuple[Anatomy, Anatomy]  # with just the paired limbs
     source: LimbSamples
     target: LimbSamples
+    joints: list[list[int]] | None  # for each limb, the samples at which the joints of two rigs meet
     poses: tuple[int, int]  # the sampled frames in which the two stand most alike
-    cost: float
+    misfit: float
+
+    @property
+    def cost(self) -> float:
+        return self.proposal.cost + FIT_WEIGHT * self.misfit
 
 
-def rank_pairings(source: Side, target: Side, votes: Floats | None, fitted: int) -> list[Candidate]:
-    """The `fitted` most promising pairings, best first."""
-    shortlist = islice(promising_pairings(source, target, votes).items(), fitted)
-    candidates = side_by_side(lambda found: _fit(source, target, np.array(found[0]), found[1]), shortlist)
+def rank_pairings(
+    anatomies: tuple[Anatomy, Anatomy], rests: Rests, proposed: list[Proposal]
+) -> list[Candidate]:
+    """Best first."""
+    candidates = side_by_side(lambda proposal: _fit(anatomies, rests, proposal), proposed)
     return sorted(candidates, key=lambda candidate: candidate.cost)
 
 
-def closest_poses(source: Side, target: Side, one: LimbSamples, other: LimbSamples) -> tuple[int, int, float]:
+def closest_poses(
+    source: Anatomy, target: Anatomy, one: LimbSamples, other: LimbSamples, rests: Rests
+) -> tuple[int, int, float]:
     """The relaxed pair of sampled frames whose limbs point most alike, and how unlike they are."""
 
-    def posture(side: Side, rings: LimbSamples) -> Floats:
-        centre = rings.centre[side.poses]
+    own, others = (
+        np.arange(len(side.frames)) if rest is None else np.flatnonzero(side.frames == rest)
+        for side, rest in zip((source, target), rests, strict=True)
+    )
+
+    def posture(poses: Ints, rings: LimbSamples) -> Floats:
+        centre = rings.centre[poses]
         bases = centre[:, :, 0] - centre[:, :, 0].mean(axis=1, keepdims=True)
         limbs = as_points(directions(centre, rings.radius)[:, :, 1::2])
         parts = [part / np.sqrt((part**2).sum(axis=(1, 2), keepdims=True) + 1e-30) for part in (bases, limbs)]
         return np.concatenate(parts, axis=1)
 
-    covariance = np.einsum("aki,bkj->abij", posture(source, one), posture(target, other), optimize=True)
+    covariance = np.einsum("aki,bkj->abij", posture(own, one), posture(others, other), optimize=True)
     rotation = nearest_rotation(covariance)
-    tilt = 1 - rotation @ target.anatomy.up @ source.anatomy.up
+    tilt = 1 - rotation @ target.up @ source.up
     unlike = 2 - (rotation * covariance).sum(axis=(2, 3))
-    strain = source.anatomy.strain[source.poses, None] + target.anatomy.strain[target.poses]
+    strain = source.strain[own, None] + target.strain[others]
     a, b = np.unravel_index(
         first_of_least(unlike + STRAIN_WEIGHT * strain + TILT_WEIGHT * tilt), unlike.shape
     )
-    return int(source.poses[a]), int(target.poses[b]), float(unlike[a, b])
+    return int(own[a]), int(others[b]), float(unlike[a, b])
 
 
 def _trims(one: LimbSamples, other: LimbSamples, a: int, b: int) -> tuple[Floats, Floats]:
@@ -83,22 +108,23 @@ def _trims(one: LimbSamples, other: LimbSamples, a: int, b: int) -> tuple[Floats
     return trims[choice].clip(0), (-trims[choice]).clip(0)
 
 
-def _fit(source: Side, target: Side, pairs: Ints, cost: float) -> Candidate:
-    """Add what is left after bending each body onto the other, in their most similar poses."""
-    one, other = source.limb_samples(pairs[:, 0]), target.limb_samples(pairs[:, 1])
-    a, b, unlike = closest_poses(source, target, one, other)
-    one, other = (
-        side.limb_samples(rings.limbs, rings.depth * (1 - trim[:, None]))
-        for side, rings, trim in zip((source, target), (one, other), _trims(one, other, a, b), strict=True)
-    )
+def _fit(anatomies: tuple[Anatomy, Anatomy], rests: Rests, proposal: Proposal) -> Candidate:
+    source, target = map(with_tips, anatomies, proposal.tips.T)
+    one, other, joints = samples_of(source), samples_of(target), None
+    a, b, unlike = closest_poses(source, target, one, other, rests)
+    if not any(np.isnan(plan.beyond).all() for plan in proposal.plans):
+        depths, joints = matched_depths(
+            *map(joint_depths, (source, target), proposal.plans, proposal.slots.T)
+        )
+    else:
+        depths = np.array([one.depth, other.depth]) * (1 - np.array(_trims(one, other, a, b))[..., None])
+    one, other = samples_of(source, depths[0]), samples_of(target, depths[1])
     bodies = comparable(
-        PosedProxy.of(source.anatomy, one, a, coarse=True),
-        PosedProxy.of(target.anatomy, other, b, coarse=True),
+        PosedProxy.of(source, one, a, coarse=True), PosedProxy.of(target, other, b, coarse=True)
     )
     residual = stretch = 0.0
     for body, goal in (bodies, bodies[::-1]):
-        start = warp(body, goal, torso_rotation(body.centre, goal.centre))
-        fit = register(body.shape(start), goal.shape(), COARSE_STIFFNESS)
+        fit = register(body.shape(warp(body, goal, first_turn(body, goal))), goal.shape(), COARSE_STIFFNESS)
         stretch += body.stretch(fit.points)
         residual += fit.residual
-    return Candidate(one, other, (a, b), cost + FIT_WEIGHT * (unlike + 50 * residual + stretch))
+    return Candidate(proposal, (source, target), one, other, joints, (a, b), unlike + 50 * residual + stretch)

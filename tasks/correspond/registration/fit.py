@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from tasks.correspond.limb_samples import as_points, torso_weights
-from tasks.correspond.limb_warp import PosedProxy, warp
+from tasks.correspond.limb_warp import PosedProxy, first_turn, warp
 from tasks.geometry.laplacian import ScreenedSolver, cotangent_weights, laplacian
 from tasks.geometry.mesh import lengths, sum_by, vertex_areas, vertex_normals
 from tasks.geometry.registration import Pins, SurfaceFit, register
-from tasks.geometry.rotations import best_rotation, nearest_rotation
+from tasks.geometry.rotations import nearest_rotation
 from tasks.model.arrays import Floats, Ints
 from tasks.model.correspondence import Registration
 from tasks.runtime.threads import side_by_side
@@ -17,13 +16,12 @@ STIFFNESS = np.geomspace(0.01, 0.0002, 11)
 TURN_SCALE, SHAPE_SCALE = 0.03, 0.2
 TRUST_DISTANCE = 0.008
 MARKER_PULL = 0.05
-MARKER_SAY = 0.05  # in the rotation, where the base of a limb has 1
 STRAIGHTENINGS = 3
 
 
 def rough_fit(source: PosedProxy, target: PosedProxy, marked: Ints) -> SurfaceFit:
     """`marked` [k, 2] holds the vertices of the user's markers."""
-    start = warp(source, target, _rotation(source, target, marked))
+    start = warp(source, target, first_turn(source, target, marked))
     return register(source.shape(start), target.shape(), ROUGH_STIFFNESS, _pins(target, marked))
 
 
@@ -68,19 +66,6 @@ def close_fit(source: PosedProxy, target: PosedProxy, rough: Floats, marked: Int
     unlike = fit.backward.interpolate(source.faces, source.thinness) - target.thinness
     trust = facing * np.exp(-((unlike / 0.3) ** 2)) / (1 + (gaps / TRUST_DISTANCE) ** 4)
     return Registration(source.points, target.points, fit.points, fit.forward, fit.backward, trust)
-
-
-def _rotation(source: PosedProxy, target: PosedProxy, marked: Ints) -> Floats:
-    """That of the torsos. Markers settle what it leaves open, such as the roll of a tube."""
-    one, other = (
-        np.r_[as_points(body.centre), body.points[own]]
-        for body, own in zip((source, target), marked.T, strict=True)
-    )
-    return best_rotation(
-        one,
-        other,
-        np.r_[torso_weights(source.centre), np.full(len(marked), MARKER_SAY / max(len(marked), 1))],
-    )
 
 
 def _pins(target: PosedProxy, marked: Ints) -> Pins:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tasks.correspond.limb_samples import LIMB_SAMPLES, LimbSamples, base_depths, limb_samples, ring_centres
+from tasks.correspond.limb_samples import LIMB_SAMPLES, LimbSamples, base_depths, samples_of
 from tasks.correspond.limb_warp import PosedProxy, comparable
 from tasks.correspond.registration.common_pose import alike_shares, mixed_pose
 from tasks.correspond.registration.ears import ears_apart
@@ -38,19 +38,22 @@ def register_pair(
     landmarks: Landmarks | None,
     fixed: tuple[bool, bool],
 ) -> Match:
-    """A `fixed` side is fitted in its rest frame alone."""
+    """A side with a rig is fitted in its bind pose, and a `fixed` one in its rest frame alone."""
     sides = [
         _with_paired_limbs(anatomy, correspondence, side) for side, anatomy in enumerate((source, target))
     ]
-    rests = [anatomy.sample_of(rest) for anatomy, rest in zip(sides, correspondence.rest, strict=True)]
-    rings = [_stations(anatomy, correspondence, side) for side, anatomy in enumerate(sides)]
+    posed = [anatomy.as_built() if anatomy.bound else anatomy for anatomy in sides]
+    rests = [
+        0 if own.bound else own.sample_of(rest) for own, rest in zip(posed, correspondence.rest, strict=True)
+    ]
+    rings = [_samples(anatomy, correspondence, side) for side, anatomy in enumerate(posed)]
     marked = marked_vertices(landmarks)
     if landmarks is not None and landmarks.same_mesh:
-        registration, route = _same_mesh(sides, rests), tuple[str, ...]()
+        registration, route = _same_mesh(posed, rests), tuple[str, ...]()
     elif np.mean(np.log(rings[0].radius / rings[1].radius)[:, 2:-1] ** 2) > SAME_BUILD**2:
-        registration, route = _fit_unlike(sides, rings, rests, marked)
+        registration, route = _fit_unlike(posed, rings, rests, marked)
     else:
-        registration, route = _fit_alike(sides, rings, rests, marked, fixed)
+        registration, route = _fit_alike(posed, rings, rests, marked, fixed)
     *embeddings, notes = embed_skeleton(sides[0], sides[1], correspondence, registration)
     return Match(registration, (embeddings[0], embeddings[1]), route + notes)
 
@@ -106,13 +109,13 @@ def _with_paired_limbs(anatomy: Anatomy, correspondence: LimbCorrespondence, sid
     )
 
 
-def _stations(anatomy: Anatomy, correspondence: LimbCorrespondence, side: int) -> LimbSamples:
+def _samples(anatomy: Anatomy, correspondence: LimbCorrespondence, side: int) -> LimbSamples:
     """Samples evenly spaced on the source, and on the target through the paired joints."""
     depth = []
     for limb in correspondence.limbs:
         knots = np.r_[[[0, 0]], limb.joints[::-1], [limb.base]]
         depth.append(np.interp(np.linspace(limb.base[0], 0, LIMB_SAMPLES), knots[:, 0], knots[:, side]))
-    return limb_samples(anatomy, ring_centres(anatomy), np.arange(len(correspondence.limbs)), np.array(depth))
+    return samples_of(anatomy, np.array(depth))
 
 
 def _bodies(
@@ -124,15 +127,12 @@ def _bodies(
 def _with_ears(anatomy: Anatomy, rings: LimbSamples, ears: Ints, head: int) -> tuple[Anatomy, LimbSamples]:
     """With the ears as limbs, for the fit alone. The `head` ends at them, and the neck joins the torso."""
     eared = with_tips(anatomy, np.r_[anatomy.limbs.tips, ears])
-    limbs = np.arange(len(eared.limbs.tips))
-    depth = base_depths(eared, limbs)[:, None] * np.linspace(1, 0, LIMB_SAMPLES)
-    unchanged = np.delete(rings.limbs, head)
+    depth = base_depths(eared)[:, None] * np.linspace(1, 0, LIMB_SAMPLES)
+    unchanged = np.delete(np.arange(len(rings.depth)), head)
     depth[unchanged] = rings.depth[unchanged]
-    return eared, limb_samples(eared, ring_centres(eared), limbs, depth)
+    return eared, samples_of(eared, depth)
 
 
 def _mixed_body(anatomy: Anatomy, rings: LimbSamples, shares: Floats, rest: int) -> PosedProxy:
     posed = replace(anatomy, poses=mixed_pose(anatomy, shares, rest)[None])
-    return PosedProxy.of(
-        posed, limb_samples(posed, ring_centres(posed), rings.limbs, rings.depth), 0, coarse=False
-    )
+    return PosedProxy.of(posed, samples_of(posed, rings.depth), 0, coarse=False)

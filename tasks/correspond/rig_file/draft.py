@@ -10,6 +10,7 @@ from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats
 from tasks.model.correspondence import LimbCorrespondence, LimbPair, Spine
 from tasks.model.errors import InputError
+from tasks.model.roles import Role
 from tasks.runtime.task import task
 
 SIDES = ("source", "target")
@@ -50,8 +51,15 @@ def complete_draft(
         count = max(1, round((one + other) / 2 / bone_length))
         shares = limb.joints or [((number + 0.3) / (count + 0.3),) * 2 for number in range(count)]
         joints = tuple((depth_at(share[0], one), depth_at(share[1], other)) for share in shares)
-        pairs.append(LimbPair(limb.name, limb.tips, (one, other), joints))
+        pairs.append(LimbPair(limb.name, _role_of(limb.name), limb.tips, (one, other), joints))
     return LimbCorrespondence(tuple(pairs), spines, rest)
+
+
+def _role_of(name: str) -> Role:
+    """A rig file says what a limb is by its name."""
+    if name.endswith(("foreleg", "arm")):
+        return Role.fore
+    return Role.hind if name.endswith("leg") else {"head": Role.head, "tail": Role.tail}.get(name, Role.other)
 
 
 def _lengths(anatomy: Anatomy, limbs: tuple[LimbDraft, ...], side: int) -> Floats:
@@ -59,12 +67,14 @@ def _lengths(anatomy: Anatomy, limbs: tuple[LimbDraft, ...], side: int) -> Float
         return InputError(f"dataset.rig: limbs.{limbs[number].name}.{SIDES[side]}: {cause}.")
 
     tips = anatomy.proxy.vertex_near(np.array([limb.tips[side] for limb in limbs]))
-    for number in np.flatnonzero(np.isin(tips, anatomy.core) & ~np.isin(tips, anatomy.limbs.tips)).tolist():
+    for number in np.flatnonzero(
+        np.isin(tips, anatomy.core) & ~np.isin(tips, anatomy.limbs.tips) & (not anatomy.is_compact)
+    ).tolist():
         raise refusal(number, "the tip is in the middle of the torso. Give a vertex at the end of a limb")
     for number, other in np.argwhere(np.tril(tips[:, None] == tips, -1)):
         raise refusal(number, f"the tip is at that of {limbs[other].name}. Give each limb its own")
     planned = with_tips(anatomy, tips)
-    lengths = base_depths(planned, np.arange(len(limbs))).round(DEPTH_DIGITS)
+    lengths = base_depths(planned).round(DEPTH_DIGITS)
     for number, limb in enumerate(limbs):
         other, given = limbs[planned.limbs.meets[number].argmin()].name, limb.lengths[side]
         if lengths[number] < SHORTEST_LIMB:

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from tasks.correspond.rig_file.draft import SHORTEST_LIMB, SIDES, LimbDraft
 from tasks.correspond.rig_file.entries import Entry
+from tasks.model.character import Character
 from tasks.model.correspondence import Spine
-from tasks.model.sequence import MeshSequence
 
 VERSION = 1
 MOST_BYTES, MOST_LIMBS, MOST_JOINTS = 100_000, 32, 64
@@ -20,33 +20,35 @@ class RigFile:
     spines: tuple[Spine, ...]
     rest: tuple[int, int]
     up: tuple[str, str]
+    skin: tuple[bool, bool]  # the lengths were measured in the bind pose
 
 
-def mesh_stamp(sequence: MeshSequence) -> dict[str, int]:
-    """What vertex numbers depend on. Moving or scaling the mesh leaves it unchanged."""
-    checksum = zlib.crc32(sequence.faces.astype("<u4", order="C").data)
-    return {"vertices": sequence.vertices.shape[1], "checksum": checksum}
+def mesh_stamp(character: Character) -> dict[str, int]:
+    """What vertex numbers depend on. Moving or scaling the mesh, or leaving parts out, does not change it."""
+    faces = character.faces if character.file_faces is None else character.file_faces
+    checksum = zlib.crc32(faces.astype("<u4", order="C").data)
+    return {"vertices": character.vertices.shape[1], "checksum": checksum}
 
 
 def signed_axis(axis: str) -> str:
     return f"+{axis}"[-2:].lower()
 
 
-def parse_rig(text: str, file: str, sequences: tuple[MeshSequence, MeshSequence]) -> RigFile:
+def parse_rig(text: str, file: str, sequences: tuple[Character, Character]) -> RigFile:
     root = Entry.parse(text, file)
     versions = [value for key, value in root.pairs() if key.text() == "version"]
     root.require(versions, "it has no version, so it is not a rig file. Write one with flows.rig")
     version = versions[0].whole()
     versions[0].require(version == VERSION, f"this release reads {VERSION}, not {version}. Update meshmorph")
     top = root.fields(("version", *SIDES, "limbs"), ["spines"])
-    rest, up = zip(*(_clip(top[name], side, sequences) for side, name in enumerate(SIDES)), strict=True)
+    rest, up, skin = zip(*(_clip(top[name], side, sequences) for side, name in enumerate(SIDES)), strict=True)
     limbs = _limbs(top["limbs"], sequences)
     spines = _spines(top["spines"], [limb.name for limb in limbs]) if "spines" in top else ()
-    return RigFile(limbs, spines, rest, up)
+    return RigFile(limbs, spines, rest, up, skin)
 
 
-def _clip(entry: Entry, side: int, sequences: tuple[MeshSequence, ...]) -> tuple[int, str]:
-    fields, count = entry.fields(("mesh", "frames", "rest", "up")), len(sequences[side].vertices)
+def _clip(entry: Entry, side: int, sequences: tuple[Character, ...]) -> tuple[int, str, bool]:
+    fields, count = entry.fields(("mesh", "frames", "rest", "up"), ["skin"]), len(sequences[side].vertices)
     actual = mesh_stamp(sequences[side])
     stamp = {name: value.whole() for name, value in fields["mesh"].fields(actual).items()}
     if stamp != actual:
@@ -67,10 +69,12 @@ def _clip(entry: Entry, side: int, sequences: tuple[MeshSequence, ...]) -> tuple
     rest, up = fields["rest"].whole(), fields["up"].text()
     fields["rest"].require(0 <= rest < count, f"{rest} is not among the frames, 0 to {count - 1}")
     fields["up"].require(re.fullmatch("[+-]?[xyzXYZ]", up), f"{up!r} is not an axis such as +y or -z")
-    return rest, signed_axis(up)
+    skin = fields["skin"].text() if "skin" in fields else "false"
+    entry.require(skin in ("true", "false"), f"skin is {skin!r}. Write true or false")
+    return rest, signed_axis(up), skin == "true"
 
 
-def _limbs(entry: Entry, sequences: tuple[MeshSequence, ...]) -> tuple[LimbDraft, ...]:
+def _limbs(entry: Entry, sequences: tuple[Character, ...]) -> tuple[LimbDraft, ...]:
     pairs, limbs = entry.pairs(), list[LimbDraft]()
     entry.require(
         2 <= len(pairs) <= MOST_LIMBS, f"a rig needs from 2 to {MOST_LIMBS} limbs, not {len(pairs)}"
@@ -96,7 +100,7 @@ def _limbs(entry: Entry, sequences: tuple[MeshSequence, ...]) -> tuple[LimbDraft
     return tuple(limbs)
 
 
-def _end(entry: Entry, sequence: MeshSequence, taken: dict[int, str]) -> tuple[int, float | None]:
+def _end(entry: Entry, sequence: Character, taken: dict[int, str]) -> tuple[int, float | None]:
     fields, count = entry.fields(["tip"], ["length"]), sequence.vertices.shape[1]
     tip = fields["tip"].whole()
     fields["tip"].require(0 <= tip < count, f"vertex {tip} is out of range (0 to {count - 1})")
@@ -139,7 +143,7 @@ def _spines(entry: Entry, names: list[str]) -> tuple[Spine, ...]:
             limb.require(
                 limb.text() in names, f"there is no limb {limb.text()!r}. Choose from {', '.join(names)}"
             )
-        group = dict.fromkeys(limb.text() for limb in fields["limbs"].items()).keys()
+        group = dict.fromkeys(names.index(limb.text()) for limb in fields["limbs"].items()).keys()
         fields["limbs"].require(
             2 <= len(group) < len(names),
             "a spine leads to at least two limbs, and not to all. Else delete it",
@@ -147,7 +151,7 @@ def _spines(entry: Entry, names: list[str]) -> tuple[Spine, ...]:
         for other in (set(spine.limbs) for spine in spines):
             fields["limbs"].require(
                 group < other or group > other or group.isdisjoint(other),
-                f"an earlier spine leads to {', '.join(sorted(other))}. "
+                f"an earlier spine leads to {', '.join(sorted(names[limb] for limb in other))}. "
                 "Two spines share no limb, or one leads to only some of the other's",
             )
         spines.append(Spine(tuple(group), _rising(fields["joints"], fields["joints"].items())))

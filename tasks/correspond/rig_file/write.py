@@ -1,15 +1,14 @@
 """Write rig.yaml, with the comments that explain how to edit it."""
 
 import zlib
-from collections.abc import Iterator
 
 import numpy as np
 
 from tasks.correspond.rig_file.draft import SIDES, share_at
 from tasks.correspond.rig_file.read import VERSION, mesh_stamp
 from tasks.model.anatomy import Anatomy
-from tasks.model.correspondence import LimbCorrespondence
-from tasks.model.sequence import MeshSequence
+from tasks.model.character import Character
+from tasks.model.correspondence import LimbCorrespondence, PairingConfidence
 
 HEAD = "# The rig of two characters, as rig.png shows it. Edit it, and pass it as dataset.rig=FILE."
 CLIPS = """\
@@ -24,25 +23,35 @@ SPINES = """\
 
 
 def rig_text(
-    correspondence: LimbCorrespondence, sequences: tuple[MeshSequence, ...], anatomies: tuple[Anatomy, ...]
+    correspondence: LimbCorrespondence,
+    pairing: PairingConfidence,
+    sequences: tuple[Character, ...],
+    anatomies: tuple[Anatomy, ...],
 ) -> str:
     lines = [HEAD, f"version: {VERSION}", "", CLIPS]
     for name, sequence, anatomy, rest in zip(SIDES, sequences, anatomies, correspondence.rest, strict=True):
         stamp = ", ".join(f"{key}: {value}" for key, value in mesh_stamp(sequence).items())
         up = "+-"[int(anatomy.up.sum() < 0)] + "xyz"[np.abs(anatomy.up).argmax()]
         lines += [f"{name}:", f"  mesh: {{{stamp}}}", f"  frames: {len(sequence.vertices)}"]
-        lines += [f"  rest: {rest}", f"  up: {up}"]
+        lines += [f"  rest: {rest}", f"  up: {up}", *["  skin: true"] * anatomy.bound]
     lines += ["", LIMBS, "limbs:"]
     for limb in correspondence.limbs:
         lines.append(f"  {limb.name}:")
         for name, tip, length in zip(SIDES, limb.tips, limb.base, strict=True):
             lines.append(f"    {name}: {{tip: {tip}, length: {length}}}")
         lines.append(f"    joints: {[list(map(share_at, joint, limb.base)) for joint in limb.joints]}")
-    for side, (sequence, anatomy) in enumerate(zip(sequences, anatomies, strict=True)):
-        lines += _unpaired(correspondence, side, sequence, anatomy)
+    for name, unpaired in zip(SIDES, pairing.unpaired, strict=True):
+        for spare in unpaired:
+            place = ", ".join(f"{value:.4g}" for value in spare.place)
+            lines.append(
+                f"  # Unpaired {spare.name}, at ({place}) in the rest frame:  {name}: {{tip: {spare.vertex}}}"
+            )
     lines += ["", SPINES, "spines:"]
     for spine in correspondence.spines:
-        lines += [f"  - limbs: [{', '.join(spine.limbs)}]", f"    joints: {list(spine.joints)}"]
+        lines += [
+            f"  - limbs: [{', '.join(correspondence.limbs[limb].name for limb in spine.limbs)}]",
+            f"    joints: {list(spine.joints)}",
+        ]
     return _sealed("\n".join([*lines, "", ""]))
 
 
@@ -54,13 +63,3 @@ def is_unedited(text: str) -> bool:
 def _sealed(text: str) -> str:
     seal = zlib.crc32(text.encode(errors="replace"))
     return f"{text}# Seal {seal:08x}: once edited, this file is never overwritten.\n"
-
-
-def _unpaired(
-    correspondence: LimbCorrespondence, side: int, sequence: MeshSequence, anatomy: Anatomy
-) -> Iterator[str]:
-    paired = {limb.tips[side] for limb in correspondence.limbs}
-    for tip in anatomy.proxy.input_near(anatomy.limbs.tips).tolist():
-        if tip not in paired:
-            place = ", ".join(f"{value:.4g}" for value in sequence.vertices[correspondence.rest[side], tip])
-            yield f"  # Unpaired, at ({place}) in the rest frame:  {SIDES[side]}: {{tip: {tip}}}"

@@ -34,7 +34,7 @@ def embed_skeleton(
     source: Anatomy, target: Anatomy, correspondence: LimbCorrespondence, registration: Registration
 ) -> tuple[SkeletonEmbedding, SkeletonEmbedding, tuple[str, ...]]:
     """Both embeddings, and notes. The anatomies hold the paired limbs, in its order."""
-    skeleton, sections, notes = _cut(source, target, list(_chains(source, correspondence)), registration)
+    skeleton, sections, notes = _cut(source, target, correspondence, registration)
     at_rest, other_rest = (
         side.poses[side.sample_of(rest)]
         for side, rest in zip((source, target), correspondence.rest, strict=True)
@@ -71,6 +71,8 @@ def embed_skeleton(
     turns = np.r_[turns, turns[skeleton.parents[skeleton.bones :]]]
     in_torso = skeleton.limb[sections[0].labels] < 0
     heading = _heading(best_rotation(images, at_rest, areas * (in_torso + 0.1)), source.up, target.up)
+    if source.is_compact or target.is_compact:
+        heading = swing(target.up, source.up)
     return (
         SkeletonEmbedding(
             skeleton,
@@ -97,12 +99,12 @@ def embed_skeleton(
 
 
 def _chains(source: Anatomy, correspondence: LimbCorrespondence) -> Iterator[Chain]:
-    names, depth = [limb.name for limb in correspondence.limbs], source.limbs.depth
+    depth = source.limbs.depth
     torso = Torso(
         source.points, source.proxy.faces, depth, np.array([limb.base[0] for limb in correspondence.limbs])
     )
     for number, spine in enumerate(sorted(correspondence.spines, key=lambda spine: -len(spine.limbs))):
-        group = [names.index(name) for name in spine.limbs]
+        group = list(spine.limbs)
         yield Chain(
             f"spine{number + 1 if number else ''}", group, torso.field(group).values, list(spine.joints)
         )
@@ -111,9 +113,10 @@ def _chains(source: Anatomy, correspondence: LimbCorrespondence) -> Iterator[Cha
 
 
 def _cut(
-    source: Anatomy, target: Anatomy, chains: list[Chain], registration: Registration
+    source: Anatomy, target: Anatomy, correspondence: LimbCorrespondence, registration: Registration
 ) -> tuple[Skeleton, list[Sections], tuple[str, ...]]:
     """The target's fields are the source's, carried over by the registration, so that sections match."""
+    chains = list(_chains(source, correspondence))
     fields = np.array([chain.field for chain in chains]).T
     carried = registration.backward.interpolate(source.proxy.faces, fields)
     fields = _smoothed(fields, registration.source, source.proxy.faces, 1.0)
@@ -145,6 +148,8 @@ def _cut(
         np.r_[parents, cutters[0].labels[source.limbs.tips]],
         np.r_[limbs, np.arange(len(tips))],
         len(names),
+        tuple(limb.name for limb in correspondence.limbs),
+        tuple(limb.role for limb in correspondence.limbs),
     )
     return skeleton, [cutter.sections() for cutter in cutters], tuple(notes)
 

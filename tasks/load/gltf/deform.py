@@ -5,6 +5,7 @@ from itertools import count, takewhile
 import numpy as np
 import scipy.sparse as sp
 
+from tasks.geometry.nearest import nearest_rows
 from tasks.load.checks import bad_file, check_size
 from tasks.load.gltf.document import Document, Item
 from tasks.load.gltf.nodes import Nodes
@@ -17,13 +18,25 @@ def deform(nodes: Nodes, index: int, primitive: Item, out: Floats) -> bool:
     out[:] = document.array(primitive["attributes"]["POSITION"])
     if primitive.get("targets"):
         _add_morph_targets(nodes, index, primitive["targets"], out)
-    if "skin" in node and "JOINTS_0" in primitive["attributes"]:
+    if is_skinned(document, index, primitive):
         return _apply_skin(nodes, document.item("skins", node["skin"]), primitive["attributes"], out)
     world = np.broadcast_to(nodes.world(index), (len(out), 4, 4))
     if (world != np.eye(4)).any():
         for points, matrix in zip(out, world, strict=True):
             points[:] = points @ matrix[:3, :3].T + matrix[:3, 3]
     return bool(np.linalg.det(world[0]) < 0)
+
+
+def is_skinned(document: Document, index: int, primitive: Item) -> bool:
+    return "skin" in document.item("nodes", index) and "JOINTS_0" in primitive["attributes"]
+
+
+def inverse_binds(document: Document, skin: Item) -> Floats:
+    """[joints, 4, 4]."""
+    if "inverseBindMatrices" not in skin:
+        return np.tile(np.eye(4), (len(skin["joints"]), 1, 1))
+    matrices = document.array(skin["inverseBindMatrices"]).reshape(-1, 4, 4)
+    return matrices[: len(skin["joints"])].transpose(0, 2, 1).astype(float)
 
 
 def _add_morph_targets(nodes: Nodes, index: int, targets: list[Item], out: Floats) -> None:
@@ -49,21 +62,24 @@ def _apply_skin(nodes: Nodes, skin: Item, attributes: Item, out: Floats) -> bool
     """As the specification says, the transform of the skinned node itself is ignored."""
     joints = skin["joints"]
     matrices = np.stack([np.broadcast_to(nodes.world(joint), (len(out), 4, 4)) for joint in joints], axis=1)
-    if "inverseBindMatrices" in skin:
-        inverse_binds = nodes.document.array(skin["inverseBindMatrices"]).reshape(-1, 4, 4)
-        matrices = matrices @ inverse_binds[: len(joints)].transpose(0, 2, 1)
-    influence = _influence(nodes.document, attributes, len(joints))
+    matrices = matrices @ inverse_binds(nodes.document, skin)
+    weights = influence(nodes.document, attributes, len(joints))
     for points, pose in zip(out, matrices, strict=True):
-        blended = (influence @ pose[:, :3].reshape(-1, 12)).reshape(len(points), 3, 4)
+        blended = (weights @ pose[:, :3].reshape(-1, 12)).reshape(len(points), 3, 4)
         points[:] = np.einsum("nij,nj->ni", blended[:, :, :3], points.astype(float)) + blended[:, :, 3]
-    return bool((influence @ np.linalg.det(matrices[0])).mean() < 0)
+    return bool((weights @ np.linalg.det(matrices[0])).mean() < 0)
 
 
-def _influence(document: Document, attributes: Item, joint_count: int) -> sp.csr_matrix:
+def influence(document: Document, attributes: Item, joint_count: int) -> sp.csr_matrix:
     """[n, joints], each row summing to 1."""
     sets = list(takewhile(lambda k: f"JOINTS_{k}" in attributes, count()))
     joints = np.hstack([document.array(attributes[f"JOINTS_{k}"]) for k in sets]).astype(np.int64)
     weights = np.hstack([document.array(attributes[f"WEIGHTS_{k}"]) for k in sets]).astype(float)
+    broken = ~np.isfinite(weights).all(axis=1)
+    if broken.any() and not broken.all():  # an exporter divided by the sum of no weights
+        points = document.array(attributes["POSITION"]).astype(float)
+        nearest = np.flatnonzero(~broken)[nearest_rows(points[~broken], points[broken])]
+        joints[broken], weights[broken] = joints[nearest], weights[nearest]
     weights[~weights.any(axis=1), 0] = 1  # as Blender and three.js do, instead of a spike to the origin
     vertex, slot = np.nonzero(weights)
     joint = joints[vertex, slot]

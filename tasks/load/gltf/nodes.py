@@ -1,5 +1,7 @@
 """The node hierarchy, posed by an animation."""
 
+from collections.abc import Container
+
 import numpy as np
 
 from tasks.load.checks import bad_file
@@ -9,11 +11,15 @@ from tasks.model.arrays import Floats
 
 
 class Nodes:
-    def __init__(self, document: Document, animation: Animation) -> None:
+    def __init__(
+        self, document: Document, animation: Animation, pinned: dict[int, Floats] | None = None
+    ) -> None:
+        """`pinned` holds the world matrices of nodes that do not follow their parents."""
         self.document, self.animation = document, animation
         nodes = document.all("nodes")
         self.parent = {child: index for index, node in enumerate(nodes) for child in node.get("children", ())}
         self._world: dict[int | None, Floats] = {None: np.eye(4)[None]}
+        self._world.update((pinned or {}).items())
 
     def with_meshes(self) -> list[int]:
         """The nodes of the default scene that hold a mesh, in file order."""
@@ -29,15 +35,19 @@ class Nodes:
                 waiting += document.item("nodes", index).get("children", ())
         return [index for index in sorted(seen) if "mesh" in document.item("nodes", index)]
 
-    def world(self, node: int) -> Floats:
-        """[T, 4, 4], or [1, 4, 4] for a node that never moves."""
+    def lineage(self, node: int, until: Container[int | None] = (None,)) -> list[int]:
+        """The node, its parent and so on, short of the first that is in `until`."""
         chain, above = [], node
-        while above not in self._world:
+        while above not in until:
             chain.append(above)
             if len(chain) > len(self.parent) + 1:
                 raise bad_file(self.document.path, f"node {above} is its own ancestor")
             above = self.parent.get(above)  # type: ignore[assignment]
-        for index in reversed(chain):
+        return chain
+
+    def world(self, node: int) -> Floats:
+        """[T, 4, 4], or [1, 4, 4] for a node that never moves."""
+        for index in reversed(self.lineage(node, self._world)):
             self._world[index] = self._world[self.parent.get(index)] @ self._local(index)
         return self._world[node]
 

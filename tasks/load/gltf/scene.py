@@ -1,4 +1,4 @@
-"""A whole glTF scene as one welded mesh sequence."""
+"""A whole glTF scene as one welded character."""
 
 import json
 from collections.abc import Iterator
@@ -13,10 +13,11 @@ from tasks.load.gltf.deform import deform
 from tasks.load.gltf.document import COMPRESSIONS, Document, Item
 from tasks.load.gltf.materials import Materials
 from tasks.load.gltf.nodes import Nodes
+from tasks.load.gltf.skin import read_skin
 from tasks.load.merge import merge_appearances
 from tasks.load.weld import weld
 from tasks.model.arrays import Ints
-from tasks.model.sequence import MeshSequence
+from tasks.model.character import Character
 
 TRIANGLES, STRIP, FAN = 4, 5, 6
 CORNERS_PER_VERTEX = 6  # so many copies of each vertex does an unindexed mesh hold
@@ -37,12 +38,12 @@ def gltf_companions(path: Path) -> list[Path]:
         return [file for file in Document(path).files.values() if file.is_file()]
 
 
-def read_gltf(path: Path, clip: str | None) -> MeshSequence:
+def read_gltf(path: Path, clip: str | None) -> Character:
     with _explained(path):
         return _read(Document(path), clip)
 
 
-def _read(document: Document, clip: str | None) -> MeshSequence:
+def _read(document: Document, clip: str | None) -> Character:
     notes: list[str] = []
     animation = Animation(document, choose_clip(document, clip), notes)
     nodes, materials = Nodes(document, animation), Materials(document, notes)
@@ -63,10 +64,26 @@ def _read(document: Document, clip: str | None) -> MeshSequence:
         start += count
     check_finite(document.path, vertices)
     vertices, number = weld(vertices)
-    appearance = merge_appearances(looks, [len(part) for part in faces])
-    return MeshSequence(
-        vertices, number[np.concatenate(faces)], animation.fps, appearance, "y", 1.0, tuple(notes)
+    sizes, welded = [len(part) for part in faces], number[np.concatenate(faces)]
+    holders, part = np.unique([node for node, group in groups for _ in group], return_inverse=True)
+    primitives = [(node, group[0], count) for (node, group), count in zip(groups, counts, strict=True)]
+    return Character(
+        vertices,
+        welded,
+        animation.fps,
+        merge_appearances(looks, sizes),
+        "y",
+        1.0,
+        tuple(notes),
+        tuple(_part_name(document, node) for node in holders.tolist()),
+        np.repeat(part, sizes),
+        read_skin(document, primitives, np.unique(number, return_index=True)[1], welded, vertices),
     )
+
+
+def _part_name(document: Document, index: int) -> str:
+    node = document.item("nodes", index)
+    return str(node.get("name") or document.item("meshes", node["mesh"]).get("name") or f"node-{index}")
 
 
 def _primitive_groups(nodes: Nodes, notes: list[str]) -> list[tuple[int, list[Item]]]:

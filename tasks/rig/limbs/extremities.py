@@ -45,13 +45,6 @@ def find_tips(graph: sp.csr_matrix, core: Ints, thinness: Floats, least_prominen
     return tips
 
 
-def ends_of_body(points: Floats, areas: Floats) -> Ints:
-    """The two ends of the longest axis, which serve as limbs where a body has none."""
-    centred = points - areas @ points / areas.sum()
-    along = centred @ np.linalg.eigh((centred.T * areas) @ centred)[1][:, -1]
-    return np.array([along.argmax(), along.argmin()])
-
-
 def centre_tips(
     points: Floats, graph: sp.csr_matrix, weights: sp.csr_matrix, areas: Floats, core: Ints, tips: Ints
 ) -> Ints:

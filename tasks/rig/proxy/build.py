@@ -2,17 +2,22 @@
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.spatial import cKDTree
 
 from tasks.geometry.decimate import decimate
-from tasks.geometry.frames import sampled_frames
-from tasks.geometry.mesh import face_areas, lengths, vertex_normals
+from tasks.geometry.frames import full_size_frames, sampled_frames
+from tasks.geometry.laplacian import averaging
+from tasks.geometry.mesh import face_areas, face_centres, lengths, vertex_normals
 from tasks.geometry.nearest import Surface, nearest_rows
+from tasks.geometry.rotations import best_rotation
 from tasks.geometry.subdivide import number_new_vertices, split_faces
 from tasks.geometry.topology import components, half_edges, unique_edges, weighted_rows
 from tasks.model.arrays import Floats, Ints
+from tasks.model.character import Character
 from tasks.model.errors import GeometryError
-from tasks.model.proxy import Proxy
-from tasks.model.sequence import MeshSequence
+from tasks.model.proxy import Binding, Proxy
+from tasks.model.surface import SurfacePoints
+from tasks.rig.proxy.attachments import find_attachments, rigid_shells
 from tasks.rig.proxy.repair import (
     Closed,
     close_surface,
@@ -21,52 +26,130 @@ from tasks.rig.proxy.repair import (
     genus,
     inward_faces,
     short_handle_loop,
+    wall_faces,
 )
+from tasks.rig.proxy.wrap import VOXEL, wrap
+from tasks.rig.skin.bone_tree import BoneTree, bone_tree
 
 ONE_BODY_SHARE = 0.8  # of the area; a largest piece below it means a body in pieces
+# So does a share of the area that stands this far off the largest piece, in sqrt(area).
+STANDING_OFF, MOST_OFF = 0.04, 0.025
 MOST_HANDLES = 200
 SHEET_REACH = 0.01
+PROBED_FRAMES = 12
+STRIDE, MOST_EXAGGERATION = 0.25, 12.0
+NEIGHBOURS, PROBES = 16, 24
 
 
-def build_proxy(sequence: MeshSequence, frame: int, vertex_count: int) -> Proxy:
-    size = float(np.sqrt(face_areas(sequence.vertices[frame], sequence.faces).sum()))
+def build_proxy(character: Character, frame: int, vertex_count: int) -> tuple[Proxy, BoneTree | None]:
+    """In the bind pose if there is a skin, and otherwise in this frame. Also the bones that carry it."""
+    skin, shown = character.skin, full_size_frames(character)
+    pose = character.vertices[frame] if skin is None else skin.bind_pose
+    size = float(np.sqrt(face_areas(pose, character.faces).sum()))
     if not size > 0:
         raise GeometryError("The mesh has no area: all of its triangles are collapsed.")
-    points = sequence.vertices[frame].astype(float) / size
-    welded = first_at_same_place(
-        np.hstack(list(sequence.vertices[sampled_frames(len(sequence.vertices), 3)]))
-    )
-    faces = welded[sequence.faces]
+    points = pose.astype(float) / size
+    welded = first_at_same_place(np.hstack(list(character.vertices[shown[sampled_frames(len(shown), 3)]])))
+    faces = welded[character.faces]
     body = distinct_faces(faces)
     inward = np.zeros(len(faces), bool)
     inward[body] = inward_faces(points, faces[body])
     faces = np.where(inward[:, None], faces[:, [0, 2, 1]], faces)
-    shell = components(len(points), *half_edges(faces))[welded]
-    shell_areas = np.bincount(shell[faces[body, 0]], face_areas(points, faces[body]))
+    shell = np.unique(components(len(points), *half_edges(faces))[faces[:, 0]], return_inverse=True)[1]
 
-    main = body & (shell[faces[:, 0]] == shell_areas.argmax())
+    moving = character.vertices[shown[sampled_frames(len(shown), PROBED_FRAMES)]] / size
+    rigid = rigid_shells(moving, faces, shell) if shell.any() else np.ones(1, bool)
+    attached = find_attachments(character, points, shell, rigid) if shell.any() else ~rigid
+    if attached.any():
+        body &= ~attached[shell]
+        shrink = float(np.sqrt(face_areas(points, faces[body]).sum()))
+        size, points, moving = size * shrink, points / shrink, moving / shrink
+    bones = skin and bone_tree(skin, faces[body], size)
+
+    shell_areas = np.bincount(shell[body], face_areas(points, faces[body]))
+    main = body & (shell == shell_areas.argmax())
     closed = close_surface(points, faces[main])
-    # Pieces that only touch are one shell, but not one surface.
-    wrapped = bool(
-        face_areas(closed.carrier @ points, closed.faces).sum() < ONE_BODY_SHARE * shell_areas.sum()
+    if face_areas(closed.carrier @ points, closed.faces).sum() < (1 - MOST_OFF) * shell_areas.max():
+        main[main] = ~wall_faces(points, faces[main])
+        closed = close_surface(points, faces[main])
+    wrapped = _is_in_pieces(points, faces[body], closed)
+    loose = wrapped or (body != main).any() or attached.any()
+    poses = np.array(
+        [points, *(() if not loose else bones.exercised(points) if bones else _exaggerated(points, moving))]
     )
     if wrapped:
-        closed, shape = _skin(points, faces[body], vertex_count)
+        closed, shape = _skin(poses, faces[body], vertex_count)
     else:
         body, closed = main, _resampled(points, closed, vertex_count)
         shape = closed.carrier @ points
     closed, shape, handles = _without_handles(closed, shape)
 
-    surface = Surface.of(closed.carrier @ points, closed.faces)
-    owner = closed.owner[welded]
-    owner[owner < 0] = nearest_rows(surface.points, points[owner < 0])
+    surface, owner = Surface.of(closed.carrier @ points, closed.faces), closed.owner[welded]
+    tracks = np.array([closed.carrier @ own for own in poses])
+    owner[owner < 0] = _companions(tracks, poses[:, owner < 0])
     normals = vertex_normals(points, faces)[welded]
     anchors = surface.walk(surface.face_at(owner), points, normals, 0.0 if wrapped else SHEET_REACH)
+    binding = np.where(attached, Binding.attachment.value, Binding.unmatched.value)
+    binding[shell[body]] = Binding.surface.value
+    for number in np.flatnonzero(attached):
+        _hang(anchors, np.unique(character.faces[shell == number]), surface, tracks, poses)
     if wrapped:  # buried faces must not count
         size *= float(np.sqrt(face_areas(surface.points, surface.faces).sum()))
-    return Proxy(
-        closed.faces, closed.carrier, frame, size, anchors, welded, inward, body, shell, handles, wrapped
+    proxy = Proxy(
+        closed.faces,
+        closed.carrier,
+        pose,
+        size,
+        anchors,
+        welded,
+        inward,
+        body,
+        binding[shell],
+        handles,
+        wrapped,
     )
+    return proxy, bones
+
+
+def _exaggerated(points: Floats, frames: Floats) -> Floats:
+    """The frames, turned onto this pose. A slight motion, such as breathing, is scaled up to a stride's."""
+    turns = best_rotation(frames, points, np.ones(len(points)))
+    moves = (
+        (frames - frames.mean(axis=1, keepdims=True)) @ turns.swapaxes(1, 2) + points.mean(axis=0) - points
+    )
+    reach = np.quantile(lengths(moves).max(axis=0), 0.9)
+    return points + moves * np.clip(STRIDE / (reach + 1e-9), 1, MOST_EXAGGERATION)
+
+
+def _is_in_pieces(points: Floats, faces: Ints, largest: Closed) -> bool:
+    """Pieces that only touch are one shell, but not one surface."""
+    shape, areas = largest.carrier @ points, face_areas(points, faces)
+    share = face_areas(shape, largest.faces).sum() / areas.sum()
+    if not ONE_BODY_SHARE <= share < 1 - MOST_OFF:
+        return bool(share < ONE_BODY_SHARE)
+    surface, centres = Surface.of(shape, largest.faces), face_centres(points, faces)
+    gaps = lengths(surface.at(surface.nearest(centres)) - centres)
+    return bool(areas[gaps > STANDING_OFF].sum() > MOST_OFF)
+
+
+def _companions(tracks: Floats, paths: Floats) -> Ints:
+    """For each path [F, k, 3], the near one among the tracks [F, P, 3] that stays closest to it."""
+    if len(tracks) == 1 or paths.shape[1] == 0:
+        return nearest_rows(tracks[0], paths[0])
+    near = cKDTree(tracks[0]).query(paths[0], min(NEIGHBOURS, tracks.shape[1]))[1]
+    furthest = np.zeros(near.shape)
+    for track, path in zip(tracks, paths, strict=True):
+        furthest = np.maximum(furthest, lengths(track[near] - path[:, None]))
+    return near[np.arange(len(near)), furthest.argmin(axis=1)]
+
+
+def _hang(anchors: SurfacePoints, vertices: Ints, surface: Surface, tracks: Floats, poses: Floats) -> None:
+    """Anchors all of an attachment's vertices at the one place that it stays closest to."""
+    paths = poses[:, vertices[:: len(vertices) // PROBES + 1]]
+    gaps = np.array([lengths(track[:, None] - path) for track, path in zip(tracks, paths, strict=True)])
+    seat = (gaps.max(axis=0) + np.ptp(gaps, axis=0)).min(axis=1).argmin(keepdims=True)
+    place = surface.walk(surface.face_at(seat), surface.points[seat])
+    anchors.face[vertices], anchors.bary[vertices] = place.face, place.bary
 
 
 def _resampled(points: Floats, closed: Closed, vertex_count: int) -> Closed:
@@ -87,20 +170,21 @@ def _resampled(points: Floats, closed: Closed, vertex_count: int) -> Closed:
     return Closed(coarse.faces, carrier[coarse.kept], np.where(owner < 0, -1, coarse.owner[owner]))
 
 
-def _skin(points: Floats, faces: Ints, vertex_count: int) -> tuple[Closed, Floats]:
-    """A wrap whose vertices are tied to the nearest points of the pieces, and its own shape."""
-    from tasks.rig.proxy.wrap import VOXEL, scatter, wrap
-
-    shape, triangles = wrap(points, faces)
-    coarse = decimate(shape, triangles, vertex_count)
-    shape = shape[coarse.kept]
-    samples = scatter(points, faces, int(4 / VOXEL**2))
-    landmarks = samples[nearest_rows(samples.interpolate(faces, points), shape)]
-    tied = weighted_rows(faces[landmarks.face], landmarks.bary, len(points))
-    # A share of the neighbours keeps apart the vertices that meet at the rim of a gap.
-    ring = sp.csr_matrix((np.ones(coarse.faces.size), half_edges(coarse.faces)))
-    carrier = 0.85 * tied + 0.15 * sp.diags(1 / np.diff(ring.indptr)) @ ring @ tied
-    return Closed(coarse.faces, carrier.tocsr(), np.full(len(points), -1)), shape
+def _skin(poses: Floats, faces: Ints, vertex_count: int) -> tuple[Closed, Floats]:
+    """A wrap whose vertices are tied to the pieces under them, and its own shape."""
+    skin = wrap(poses, faces)
+    coarse = decimate(skin.points, skin.faces, vertex_count)
+    shape, seats = skin.points[coarse.kept], skin.seats[coarse.kept]
+    tied = weighted_rows(faces[seats.face], seats.bary, poses.shape[1])
+    # A share of the neighbours keeps apart the vertices that meet at a rim, and spans the opening within it.
+    ring = averaging(sp.csr_matrix((np.ones(coarse.faces.size), half_edges(coarse.faces))))
+    hold = 0.85 / (1 + (lengths(tied @ poses[0] - shape) / (3 * VOXEL)) ** 4)
+    carrier = tied
+    for _ in range(3):
+        carrier = sp.csr_matrix(sp.diags(hold) @ tied + sp.diags(1 - hold) @ ring @ carrier)
+        carrier.data[carrier.data < 0.002] = 0
+        carrier.eliminate_zeros()
+    return Closed(coarse.faces, averaging(carrier), np.full(poses.shape[1], -1)), shape
 
 
 def _without_handles(closed: Closed, shape: Floats) -> tuple[Closed, Floats, Ints]:

@@ -1,5 +1,6 @@
 """Turn any triangle soup into one closed, oriented surface without handles."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -58,6 +59,26 @@ def inward_faces(points: Floats, faces: Ints) -> Mask:
     # An open sheet has no inside, so it is taken to be wound like the body.
     closed = lengths(sum_by(piece, normals, len(area))) < 0.2 * area
     return reverse ^ np.where(closed, inverted, inverted[area.argmax()])[piece]
+
+
+def wall_faces(points: Floats, faces: Ints) -> Mask:
+    """The caps that are left inside where closed pieces were welded together, such as a foot to a leg.
+
+    Patches of ordinary surface are taken largest first. A wall is one that would use an edge again.
+    """
+    twin, (tail, head) = twins(faces), half_edges(faces)
+    paired, torn = np.flatnonzero(twin >= 0), np.flatnonzero(twin == -2)
+    patch = components(len(faces), paired // 3, twin[paired] // 3)
+    areas, rims = np.bincount(patch, face_areas(points, faces)), defaultdict(set)
+    for number, *edge in np.c_[patch[torn // 3], tail[torn], head[torn]].tolist():
+        rims[number].add(tuple(edge))
+    used, walls = set[tuple[int, ...]](), []
+    for number in sorted(rims, key=lambda number: -areas[number]):
+        if used.isdisjoint(rims[number]):
+            used |= rims[number]
+        else:
+            walls.append(number)
+    return np.isin(patch, walls)
 
 
 def close_surface(points: Floats, faces: Ints) -> Closed:

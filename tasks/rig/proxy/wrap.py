@@ -1,56 +1,146 @@
-"""One skin round a body that comes in pieces."""
+"""One skin round a body that comes in pieces. Surfaces that touch in one pose and part in another stay apart."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial import cKDTree
 
-from tasks.geometry.mesh import face_areas, signed_volume
-from tasks.model.arrays import Floats, Ints
+from tasks.geometry.kernel import kernel, plain
+from tasks.geometry.mesh import scatter, signed_volume
+from tasks.geometry.vector import dot, minus, mixed, row
+from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.errors import GeometryError
 from tasks.model.surface import SurfacePoints
 from tasks.rig.proxy.repair import close_surface, genus
 
-VOXEL = 0.006  # in sqrt(area)
+VOXEL = 0.006  # in sqrt(area), like all lengths here
 MOST_VOXELS = 6e6
-BRIDGES = (1.2, 2, 3, 5, 8)  # half the widest gap that is closed, in voxels
-FEW_HANDLES = 6
+BRIDGES = (1.0, 2.0, 3.0)  # half the widest gap that is closed, in voxels
+FEW_HANDLES = 8
+PARTING, GIVE = 0.045, 2.0  # points are apart if they get this much further than so many times their distance
+LEAST_PIECE = 0.004  # of the area: a smaller piece that touches nothing gets no strut
+LONGEST_STRUT = 0.25
 LEAST_COVER = 0.9
 
-
-def scatter(points: Floats, faces: Ints, count: int) -> SurfacePoints:
-    """Points spread over the surface in proportion to area."""
-    total = np.cumsum(face_areas(points, faces))
-    face = np.searchsorted(total, (np.arange(count) + 0.5) * total[-1] / count)
-    return SurfacePoints(face, np.random.default_rng(0).dirichlet(np.ones(3), count))
+Parting = Callable[[Ints, Ints], Floats]  # see `_parting`
 
 
-def wrap(points: Floats, faces: Ints) -> tuple[Floats, Ints]:
-    """The outside of a mesh of unit area, with the narrowest gaps bridged that make it one solid."""
-    from skimage.measure import marching_cubes
+class Wrap(NamedTuple):
+    points: Floats
+    faces: Ints
+    seats: SurfacePoints  # the point of the pieces under each vertex
 
-    samples = scatter(points, faces, int(6 / VOXEL**2)).interpolate(faces, points)
+
+def wrap(poses: Floats, faces: Ints) -> Wrap:
+    """The outside of a mesh of unit area in the first of its poses [F, n, 3]."""
+    where = scatter(poses[0], faces, int(5 / VOXEL**2))
+    samples = where.interpolate(faces, poses[0])
     voxel = max(VOXEL, (np.ptp(samples, axis=0).prod() / MOST_VOXELS) ** (1 / 3))
     margin = int(BRIDGES[-1]) + 3
     origin = samples.min(axis=0) - margin * voxel
-    cells = np.rint((samples - origin) / voxel).astype(int)
-    empty = np.ones(cells.max(axis=0) + margin + 1, bool)
-    empty[tuple(cells.T)] = False
-    distance = ndimage.distance_transform_edt(empty)
+    cells = tuple(np.rint((samples - origin) / voxel).astype(int).T)
+    sample_in = np.full(np.max(cells, axis=1) + margin + 1, -1)
+    sample_in[cells] = np.arange(len(samples))
+    distance, nearest = ndimage.distance_transform_edt(sample_in < 0, return_indices=True)
+    owner, tracks = sample_in[tuple(nearest)], plain(poses, float)
+
+    def parting(one: Ints, other: Ints) -> Floats:
+        return _parting(tracks, faces, where.face, where.bary, plain(one, np.int64), plain(other, np.int64))
+
+    best: tuple[int, Floats, Ints, Mask] | None = None
     for bridge in BRIDGES:
-        space = ndimage.label(distance > bridge)[0]
-        solids = ndimage.label(space != space[0, 0, 0])[0]
-        held = np.bincount(solids[tuple(cells.T)])
-        if held.max() < LEAST_COVER * len(cells):
+        solid = _filled(distance <= bridge)
+        if bridge > 1:  # gaps close, but fingers get no thicker
+            solid = ndimage.binary_erosion(solid, iterations=int(bridge) - 1) | (distance <= 1)
+        _carve(solid, owner, parting)
+        flesh, solid = (
+            solid,
+            _strutted(solid, owner, np.ravel_multi_index(cells, solid.shape), parting, voxel),
+        )
+        points, triangles = _boundary(solid)
+        if best is None or genus(triangles) < best[0]:
+            best = genus(triangles), points, triangles, flesh & solid
+        if best[0] <= FEW_HANDLES:
+            break
+    assert best is not None
+    _, points, triangles, solid = best
+    crust = np.argwhere(solid & ~ndimage.binary_erosion(solid))
+    under = crust[cKDTree(crust).query(points)[1]]
+    return Wrap(origin + voxel * points, triangles, where[owner[tuple(under.T)]])
+
+
+def _filled(crust: Mask) -> Mask:
+    """With all that is walled in on five sides of six, which fills a skirt and a sleeve but not an armpit."""
+    walls = np.zeros(crust.shape, np.uint8)
+    for axis in range(3):
+        walls += np.logical_or.accumulate(crust, axis)
+        walls += np.flip(np.logical_or.accumulate(np.flip(crust, axis), axis), axis)
+    return walls >= 5
+
+
+def _carve(solid: Mask, owner: Ints, parting: Parting) -> None:
+    """Clears both voxels wherever two neighbours belong to surfaces that part."""
+    inside, cuts = np.flatnonzero(solid), []
+    for step in (solid[0].size, solid.shape[2], 1):
+        pairs = inside[solid.flat[inside + step]]
+        apart = pairs[parting(owner.flat[pairs], owner.flat[pairs + step]) > PARTING]
+        cuts += [apart, apart + step]
+    solid.flat[np.concatenate(cuts)] = False
+
+
+def _strutted(solid: Mask, owner: Ints, cells: Ints, parting: Parting, voxel: float) -> Mask:
+    """The largest piece, with every other sizeable one joined to it where the two stay closest."""
+    piece = ndimage.label(solid)[0]
+    share = np.bincount(piece.flat[cells]) / len(cells)
+    share[0], carved = 0, share[0]
+    joined, waiting = [int(share.argmax())], np.flatnonzero(share > LEAST_PIECE).tolist()
+    spots = np.unique(cells[::8])
+    places, struts = np.array(np.unravel_index(spots, solid.shape)).T, np.zeros_like(solid)
+    while waiting := [number for number in waiting if number not in joined]:
+        ours, theirs = (np.flatnonzero(np.isin(piece.flat[spots], side)) for side in (joined, waiting))
+        gaps, near = cKDTree(places[ours]).query(places[theirs], min(4, len(ours)))
+        one, other = np.repeat(theirs, gaps.size // len(theirs)), ours[near.ravel()]
+        costs = voxel * gaps.ravel() + parting(owner.flat[spots[one]], owner.flat[spots[other]]).clip(0)
+        pick = costs.argmin()
+        if voxel * gaps.ravel()[pick] > LONGEST_STRUT:
+            break
+        line = np.linspace(places[one[pick]], places[other[pick]], 2 * int(gaps.ravel()[pick]) + 2)
+        struts[tuple(np.rint(line).astype(int).T)] = True
+        joined.append(int(piece.flat[spots[one[pick]]]))
+    if share[joined].sum() < LEAST_COVER * (1 - carved):
+        raise GeometryError(
+            "The mesh is in pieces that lie too far apart to be one body. Leave out those that are not the "
+            "character, with dataset.source_exclude or dataset.target_exclude."
+        )
+    body = np.isin(piece, joined)
+    return body | ndimage.binary_dilation(struts, iterations=2) if struts.any() else body
+
+
+def _boundary(solid: Mask) -> tuple[Floats, Ints]:
+    from skimage.measure import marching_cubes
+
+    corners, triangles = marching_cubes(ndimage.gaussian_filter(solid.astype(np.float32), 0.6), 0.501)[:2]
+    closed = close_surface(corners.astype(float), triangles.astype(np.int64))
+    points = closed.carrier @ corners
+    return points, closed.faces if signed_volume(points, closed.faces) > 0 else closed.faces[:, ::-1].copy()
+
+
+@kernel
+def _parting(poses: Floats, faces: Ints, face: Ints, bary: Floats, one: Ints, other: Ints) -> Floats:
+    """How much further each two points of the surface get than a skin between them could stretch."""
+    excess = np.zeros(len(one))
+    for i in range(len(one)):
+        a, b = one[i], other[i]
+        if face[a] == face[b]:
             continue
-        solid = solids == held.argmax()
-        depth = ndimage.gaussian_filter(np.where(solid, np.where(distance > bridge, 2, 1.0), 0.0), 0.7)
-        corners, triangles = marching_cubes(depth, 0.501)[:2]
-        closed = close_surface(corners.astype(float), triangles.astype(np.int64))
-        if genus(closed.faces) <= FEW_HANDLES or bridge == BRIDGES[-1]:
-            skin = origin + voxel * (closed.carrier @ corners)
-            return skin, closed.faces if signed_volume(skin, closed.faces) > 0 else closed.faces[
-                :, ::-1
-            ].copy()
-    raise GeometryError(
-        "The mesh is in pieces that lie too far apart to be one body. Export one character to a file, "
-        "without its ground and props."
-    )
+        first = furthest = 0.0
+        for f in range(len(poses)):
+            gap = minus(
+                mixed(poses[f], faces, face[a], row(bary, a)), mixed(poses[f], faces, face[b], row(bary, b))
+            )
+            furthest = max(furthest, dot(gap, gap))
+            first = furthest if f == 0 else first
+        excess[i] = furthest**0.5 - GIVE * first**0.5
+    return excess

@@ -1,0 +1,2 @@
+FIT_WEIGHT = 2.0
+CONFIDENCE = {"bias": 0, "lead": 0.5, "lopsided": -2, "spare limbs": 0, "misfit": 0, "rigs": 0}

@@ -1,0 +1,96 @@
+"""A character's named parts, and leaving some out. Vertices keep their numbers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+import numpy as np
+
+from tasks.geometry.frames import full_size_frames
+from tasks.geometry.mesh import face_areas
+from tasks.geometry.topology import components, half_edges
+from tasks.model.arrays import Floats, Ints, Mask
+from tasks.model.character import Character
+from tasks.model.errors import require
+
+MOST_LISTED = 60
+# A ground is this thin for its width, and lies in this lowest share of the height of what stands on it.
+GROUND_THICKNESS, GROUND_LEVEL = 0.06, 0.15
+
+
+def named_parts(character: Character) -> tuple[tuple[str, ...], Ints]:
+    """The names, and each triangle's part. If the file has no names, its shells are numbered, largest first."""
+    if character.face_part is not None:
+        return character.parts, character.face_part
+    shell = _shells(character)
+    order = np.argsort(-np.bincount(shell, face_areas(_shown(character), character.faces)), kind="stable")
+    return tuple(f"shell-{number + 1}" for number in range(len(order))), np.argsort(order)[shell]
+
+
+def without_parts(character: Character, patterns: Sequence[str], key: str) -> Character:
+    """Each pattern is a name, or has wildcards as in the shell. `key` is the setting that gave them."""
+    if not patterns:
+        return character
+    (names, part), chosen = named_parts(character), list[int]()
+    for pattern in patterns:
+        exact = [number for number, name in enumerate(names) if name == pattern]
+        found = exact or [number for number, name in enumerate(names) if fnmatchcase(name, pattern)]
+        listed = ", ".join(names[:MOST_LISTED]) + ", ..." * (len(names) > MOST_LISTED)
+        require(bool(found), f"{key}: no part is called {pattern!r}. There are {listed}.")
+        chosen += found
+    kept = ~np.isin(part, chosen)
+    require(bool(kept.any()), f"{key} leaves out every part. Keep at least one.")
+    note = f"Left out, as asked: {', '.join(dict.fromkeys(names[number] for number in sorted(chosen)))}."
+    return _with_only(replace(character, parts=names, face_part=part), kept, note)
+
+
+def without_ground(character: Character) -> Character:
+    """A ground is a level sheet or slab under all the rest, and at least as wide."""
+    shell = _shells(character)
+    if not shell.any():
+        return character
+    corners = _shown(character)[character.faces]
+    lows, highs = np.full((shell.max() + 1, 3), np.inf), np.full((shell.max() + 1, 3), -np.inf)
+    np.minimum.at(lows, shell, corners.min(axis=1))
+    np.maximum.at(highs, shell, corners.max(axis=1))
+    for up in map("xyz".index, character.up_axis or "yz"):
+        widths = np.delete(highs - lows, up, axis=1)
+        level = highs[:, up] - lows[:, up] < GROUND_THICKNESS * widths.min(axis=1)
+        if level.all():
+            continue
+        low, high = lows[~level].min(axis=0), highs[~level].max(axis=0)
+        under = highs[:, up] < low[up] + GROUND_LEVEL * (high - low)[up]
+        ground = level & under & (widths.prod(axis=1) >= np.delete(high - low, up).prod())
+        if ground.any():
+            names, part = named_parts(character)
+            called = ", ".join(dict.fromkeys(names[number] for number in np.unique(part[ground[shell]])[:3]))
+            character = replace(character, parts=names, face_part=part)
+            return _with_only(character, ~ground[shell], f"A ground plane ({called}) is left out.")
+    return character
+
+
+def _shown(character: Character) -> Floats:
+    return character.vertices[full_size_frames(character)[0]]
+
+
+def _shells(character: Character) -> Ints:
+    shell = components(character.vertices.shape[1], *half_edges(character.faces))[character.faces[:, 0]]
+    return np.unique(shell, return_inverse=True)[1]
+
+
+def _with_only(character: Character, kept: Mask, note: str) -> Character:
+    def chosen(values: Floats | None) -> Floats | None:
+        return None if values is None else values[kept]
+
+    look = character.appearance
+    return replace(
+        character,
+        faces=character.faces[kept],
+        face_part=chosen(character.face_part),
+        appearance=look
+        and replace(
+            look, face_material=chosen(look.face_material), uvs=chosen(look.uvs), colors=chosen(look.colors)
+        ),
+        file_faces=character.faces if character.file_faces is None else character.file_faces,
+        notes=(*character.notes, note),
+    )

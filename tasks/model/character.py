@@ -1,0 +1,31 @@
+"""An input, with all that its file says about it."""
+
+from dataclasses import dataclass
+
+import scipy.sparse as sp
+
+from tasks.model.arrays import Floats, Ints
+from tasks.model.sequence import MeshSequence
+
+
+@dataclass(frozen=True, eq=False)
+class Skin:
+    """The artist's rig. A rigid part has all of its weight on the bone that it is parented to."""
+
+    names: tuple[str, ...]  # [B]
+    parents: Ints  # [B] -1 for a root
+    joints: Floats  # [B, 3] where each bone begins, in the bind pose
+    weights: sp.csr_matrix  # [n, B] rows sum to 1
+    bind_pose: Floats  # [n, 3] upright, in the units of the frames
+
+
+@dataclass(frozen=True, eq=False)
+class Character(MeshSequence):
+    parts: tuple[str, ...] = ()  # the names of the file's meshes, if it has any
+    face_part: Ints | None = None  # [m] index into parts
+    skin: Skin | None = None
+    file_faces: Ints | None = None  # all of the file's triangles, if `faces` leaves some out
+
+    @staticmethod
+    def of(sequence: MeshSequence) -> "Character":
+        return sequence if isinstance(sequence, Character) else Character(**vars(sequence))

@@ -1,0 +1,138 @@
+"""From the likeliest readings of a body to its limbs: their tips, their joints, and the limbs that are left."""
+
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from tasks.geometry.geodesic import distance_from
+from tasks.geometry.mesh import unit
+from tasks.geometry.topology import half_edges
+from tasks.model.anatomy import BodyPlan
+from tasks.model.arrays import Floats, Ints, Mask
+from tasks.model.roles import Slot
+from tasks.rig.limbs.branches import shape_branches
+from tasks.rig.limbs.cues import Girdles
+from tasks.rig.limbs.readings import alike, search
+from tasks.rig.limbs.survey import Survey
+from tasks.rig.limbs.traits import Posed
+from tasks.rig.limbs.weights import CUES
+from tasks.rig.skin.joints import limb_chain, limb_joints
+
+MOST_READINGS, UNLIKELY = 4, 7.0  # nats behind the best
+STANDING_LIFT = 0.25  # of the height: forelimbs that end lower are legs
+UPRIGHT = 0.5
+SLENDER = 0.3  # radius over length
+TORSO_MARGIN = 0.015
+CENTRAL = 0.035  # in sqrt(area), from the midplane
+HEAD, TAIL = Slot.head.value, Slot.tail.value
+
+
+class Reading(NamedTuple):
+    up: int  # among those of the survey
+    branches: Ints  # [6]
+    cost: float  # the negative logarithm of its probability
+
+
+def likeliest_readings(survey: Survey) -> list[Reading]:
+    """The best of each group that say the same, with the probability of the group. All share one up axis."""
+    if len(survey.branches.inside) < 2:
+        return [Reading(0, np.full(len(Slot), -1), 0.0)]
+    groups = []
+    for up, (traits, handicap) in enumerate(zip(survey.traits, survey.handicaps, strict=True)):
+        readings, costs = search(traits, survey.evidence, CUES)
+        for _ in range(3 * MOST_READINGS):
+            if len(readings):
+                rows = alike(traits, readings, readings[0])
+                groups.append(Reading(up, readings[0], handicap - scipy.special.logsumexp(-costs[rows])))
+                readings, costs = np.delete(readings, rows, axis=0), np.delete(costs, rows)
+    total = scipy.special.logsumexp([-group.cost for group in groups])
+    best, *others = sorted(
+        (group._replace(cost=float(group.cost + total)) for group in groups), key=lambda g: g.cost
+    )
+    rivals = [group for group in others if group.up == best.up][: MOST_READINGS - 1]
+    return [best, *rivals[:1], *(group for group in rivals[1:] if group.cost < best.cost + UNLIKELY)]
+
+
+def body_plan(body: Posed, survey: Survey, reading: Reading, prominent: Ints) -> BodyPlan:
+    """`prominent` are the tips that the shape alone shows."""
+    branches, chosen, traits = survey.branches, reading.branches, survey.traits[reading.up]
+    tips, beyond = np.full(len(Slot), -1), np.full((len(Slot), 3), np.nan)
+    if (chosen < 0).all():
+        return BodyPlan(tips, -1, beyond, prominent, np.zeros(3), np.zeros(3), False, False, reading.cost)
+    frame, regions = Girdles.of(traits, chosen[None, 2:]), _regions(survey, chosen)
+    left, forward, upright = frame.left[0], frame.forward[0], bool(frame.upright[0] > UPRIGHT)
+    if chosen[2] < 0 <= min(chosen[HEAD], chosen[4]):
+        upright = bool(unit(traits.centre[chosen[HEAD]] - frame.hips[0]) @ traits.up > UPRIGHT**0.5)
+    face = -1
+    for slot, branch in zip(np.flatnonzero(chosen >= 0), regions, strict=True):
+        inside, along = branches.inside[branch], branches.along[branch]
+        found = prominent[inside[prominent]]
+        arms = body.points - body.areas[inside] @ body.points[inside] / body.areas[inside].sum()
+        aside = np.abs(arms @ left) if slot <= TAIL else np.zeros(len(arms))
+        scores = along - 3 * aside + (0.2 if slot > TAIL else slot == HEAD) * (arms @ forward)
+        if slot == HEAD and upright:
+            scores = arms @ traits.up - 2 * aside - 0.3 * np.abs(arms @ forward)
+            face = _best(inside, arms @ forward - 2 * aside - 0.5 * np.abs(arms @ traits.up))
+        tips[slot] = _best(inside, scores)
+        # A tip that stands out by itself is the end, unless it is one of two ears or horns.
+        if (
+            not survey.bones
+            and len(found)
+            and (len(found) == 1 or aside[found].min() < CENTRAL or slot > TAIL)
+        ):
+            tips[slot] = found[(along - 3 * aside)[found].argmax()]
+    if survey.bones:
+        for slot in np.flatnonzero(tips >= 0).tolist():
+            joints = _joints(body, survey, tips, Slot(slot))
+            beyond[slot] = np.where(
+                joints < 0, np.nan, survey.bones.below[joints][:, survey.owner] @ body.areas
+            )
+        # Wings have bones of their own. Plates and hair are no limbs, and nothing on another limb is.
+        free = ~traits.overlap[regions].any(axis=0)[:-1] & (survey.evidence.slots[:-1].min(axis=1) < 1)
+        boned = branches.tips[free & (traits.radius[:, 2:].mean(axis=1) < SLENDER * traits.length)]
+        others = prominent[branches.inside[np.isin(branches.tips, boned)][:, prominent].any(axis=0)]
+    else:
+        others = np.setdiff1d(prominent, tips)
+    standing = bool(chosen[2] >= 0 and traits.lift[chosen[2:4]].mean() < STANDING_LIFT and not upright)
+    axis = traits.up if upright else forward
+    return BodyPlan(tips, face, beyond, others, forward, axis, upright, standing, reading.cost)
+
+
+def torso_core(body: Posed, survey: Survey, plan: BodyPlan) -> Ints:
+    """All that the rig leaves to the torso, but for its bumps, and where two limbs touch.
+
+    Limbs so end where their bones do.
+    """
+    bones, tips = survey.bones, plan.tips[plan.tips >= 0]
+    assert bones is not None
+    firsts = [_joints(body, survey, plan.tips, Slot(slot))[2] for slot in np.flatnonzero(plan.tips >= 0)]
+    limb = (np.arange(1, len(firsts) + 1) @ bones.below[firsts])[survey.owner]
+    one, other = half_edges(body.faces)
+    between = one[(limb[one] > limb[other]) & (limb[other] > 0)]
+    bumps = shape_branches(body.graph, body.areas, body.core).inside
+    bumps = bumps[~bumps[:, tips].any(axis=1)].any(axis=0)
+    clearance = distance_from(body.graph, np.flatnonzero(limb))
+    torso = np.flatnonzero((clearance > TORSO_MARGIN) & ~bumps)
+    return np.setdiff1d(np.r_[torso if len(torso) else body.core, between], tips)
+
+
+def _best(among: Mask, scores: Floats) -> int:
+    return int(np.where(among, scores, -np.inf).argmax())
+
+
+def _regions(survey: Survey, chosen: Ints) -> list[int]:
+    """For each branch that was chosen, the largest that holds it and meets none of the others."""
+    overlap, area = survey.traits[0].overlap, survey.traits[0].area
+    regions = chosen[chosen >= 0].tolist()
+    for place, branch in enumerate(regions):
+        free = overlap[branch] & ~overlap[np.delete(regions, place).astype(int)].any(axis=0)
+        regions[place] = _best(free[:-1], area) if place == HEAD or not survey.bones else branch
+    return regions
+
+
+def _joints(body: Posed, survey: Survey, tips: Ints, slot: Slot) -> Ints:
+    bones, tip = survey.bones, tips[slot.value]
+    assert bones is not None
+    chain = limb_chain(bones, int(survey.owner[tip]), survey.owner[tips[(tips >= 0) & (tips != tip)]])
+    return limb_joints(bones, chain, body.points[tip], slot.role)

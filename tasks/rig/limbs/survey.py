@@ -1,0 +1,60 @@
+"""All that the readings of one body are judged by, from its rig if that shows limbs, and else from its shape."""
+
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from tasks.geometry.mesh import unit
+from tasks.model.arrays import Floats, Ints
+from tasks.model.roles import Slot
+from tasks.rig.limbs.branches import Branches, shape_branches, skin_branches
+from tasks.rig.limbs.readings import Evidence
+from tasks.rig.limbs.traits import Posed, Traits, measure
+from tasks.rig.skin.bone_tree import BoneTree, heaviest
+from tasks.rig.skin.evidence import name_costs
+
+# In nats: how much less usual each up axis is than +Y, where neither the file nor the user names one.
+UP_AXES = {(0, 1, 0): 0.0, (0, 0, 1): 3.0, (0, -1, 0): 9.0, (0, 0, -1): 9.0, (1, 0, 0): 9.0, (-1, 0, 0): 9.0}
+TOLD_SAY = 100.0
+USUAL_FORWARD = np.array([0, 0, 1.2])  # glTF asks for it, and most artists comply
+
+
+class Survey(NamedTuple):
+    branches: Branches
+    ups: Floats  # [U, 3] the axes that may be up
+    handicaps: Floats  # [U]
+    traits: list[Traits]  # under each
+    evidence: Evidence
+    bones: BoneTree | None  # if the branches are the rig's
+    owner: Ints  # [P] each vertex's bone
+
+
+def survey_branches(
+    body: Posed, bones: BoneTree | None, carrier: sp.csr_matrix, up: Floats | None, forward: Floats | None
+) -> Survey:
+    """Of the `bones` if there are any, and otherwise of the shape. The axes are given if they are known."""
+    axes = {axis: cost for axis, cost in UP_AXES.items() if forward is None or not forward @ axis}
+    ups, handicaps = (
+        (np.array(list(axes), float), np.array(list(axes.values())))
+        if up is None
+        else (up[None], np.zeros(1))
+    )
+    if bones:
+        owner = heaviest(carrier @ bones.weights)
+        branches = skin_branches(body.graph, body.areas, bones, owner)
+        slots = name_costs(branches, body.areas, bones, owner)
+    else:
+        owner, branches = (
+            np.zeros(len(body.areas), np.int64),
+            shape_branches(body.graph, body.areas, body.core),
+        )
+        slots = np.zeros((len(branches.inside), len(Slot)))
+    traits = measure(branches, body, bool(bones), ups)
+    if forward is not None:  # a body without legs has only its ends to face by
+        ahead = unit(traits[0].centre - traits[0].middle) @ forward
+        slots[:, :2] += TOLD_SAY / 10 * (np.outer(ahead, [-1, 1]) - 0.5).clip(0)
+    facing = USUAL_FORWARD if forward is None else TOLD_SAY * forward
+    return Survey(
+        branches, ups, handicaps, traits, Evidence(np.pad(slots, ((0, 1), (0, 0))), facing), bones, owner
+    )

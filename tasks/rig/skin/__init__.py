@@ -1,0 +1,1 @@
+"""What the artist's rig says about a character."""
