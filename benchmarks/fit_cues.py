@@ -1,12 +1,12 @@
 """Fit the weights of the cues by which a body's limbs are read, and test them on each character left out.
 
-python -m benchmarks.fit_cues PAIRS.csv   rewrites tasks/rig/limbs/weights.py
+python -m benchmarks.fit_cues PAIRS.csv   rewrites weights.py in tasks/rig/limbs and tasks/correspond/pairing
 """
 
 import argparse
 import re
 from concurrent.futures import ProcessPoolExecutor
-from itertools import islice, product
+from itertools import islice, pairwise, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,19 +18,22 @@ prepare()
 import numpy as np
 import scipy
 
+from benchmarks.fit_confidence import fit_confidence, fit_weight, surveyed, trial
 from benchmarks.labelled_bodies import Labelled, labelled_bodies
+from tasks.correspond.pairing import weights as pair_weights
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.rig_settings import RigSettings
 from tasks.rig.anatomy import posed_proxy
-from tasks.rig.limbs import weights as stored
+from tasks.rig.limbs import weights as cue_weights
 from tasks.rig.limbs.cues import reading_cues
-from tasks.rig.limbs.readings import search
+from tasks.rig.limbs.readings import Evidence, search
 from tasks.rig.limbs.survey import Survey, survey_branches
 
 ROUNDS, KEPT = 4, 80  # each round adds the readings that the weights so far like best
+PAIRS = 500
 RIDGE = 0.02
 # Cues whose sign is no matter of data.
-AGAINST = "twins|small|large|stubby|(fore|hind) lift|unexplained|rises|far apart|girdles|shoulders|aside|other end|together|forked"
+AGAINST = "twins|small|large|stubby|conical|(fore|hind) lift|unexplained|rises|far apart|girdles|shoulders|aside|other end|together|forked"
 IN_FAVOUR = "(foot|strides|hind knee|head|head face) ahead|swings|head (along|detail)"
 
 Weights = dict[str, float]
@@ -55,8 +58,8 @@ class Choices(NamedTuple):
 
 def case_of(body: Labelled) -> Case:
     proxy, bones, posed, *_ = posed_proxy(body.character, RigSettings.proxy_vertices)
-    survey = survey_branches(posed, bones, proxy.carrier, np.eye(3)[1] if bones else None, None)
-    survey = survey._replace(evidence=survey.evidence._replace(forward=np.zeros(3)))
+    survey = survey_branches(posed, bones, True, proxy.carrier, np.eye(3)[1] if bones else None, None)
+    survey = survey._replace(evidence=Evidence(0 * survey.evidence.slots, np.zeros(3)))
     near = proxy.input_near(np.arange(len(posed.areas)))
     outer = (body.limb[near, None] == np.arange(6)) * (posed.areas * body.outer[near])[:, None]
     held = survey.branches.inside @ outer / (outer.sum(axis=0) + 1e-12)
@@ -66,7 +69,9 @@ def case_of(body: Labelled) -> Case:
     missed = ~right.any(axis=0)
     missed[2:] = np.repeat(missed[2:].reshape(2, 2).any(axis=1), 2)
     complete = not np.delete(missed & np.isin(np.arange(6), body.limb), 1).any()
-    return Case(body.group, body.name, survey, np.r_[right & ~missed, [missed]], complete)
+    right = np.r_[right & ~missed, [missed]]
+    right[:, :2] |= (body.limb < 0).all()  # any end of a solid will do
+    return Case(body.group, body.name, survey, right, complete)
 
 
 def _true_readings(case: Case) -> Ints:
@@ -160,10 +165,32 @@ def write_weights(module: Path, **values: object) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("table", type=Path, help="pairs of rigged characters, as for benchmarks.pairing")
+    bodies = list(labelled_bodies(parser.parse_args().table))
     with ProcessPoolExecutor() as pool:
-        cases = list(pool.map(case_of, labelled_bodies(parser.parse_args().table)))
+        # Names are no cue that is fitted, so a named rig would repeat its nameless twin.
+        cases = list(pool.map(case_of, [body for body in bodies if not body.name.endswith("named")]))
     weights, left_out = fit(cases)
-    write_weights(Path(stored.__file__), CUES=weights)
+    write_weights(Path(cue_weights.__file__), CUES=weights)
+    for kind in ("rigged", "baked", "bind pose", "still"):
+        own = [reads_rightly(case, left_out[case.group]) for case in cases if case.name.endswith(kind)]
+        print(f"{kind}: {sum(own)} of {len(own)} bodies are read rightly when their character is left out")
+    fit_pairs([body for body in bodies if (body.limb > 1).any()], left_out)
+
+
+def fit_pairs(bodies: list[Labelled], left_out: dict[str, Weights]) -> None:
+    drawn = np.random.default_rng(0).integers(len(bodies), size=(PAIRS, 2))
+    pairs = [(a, b) for a, b in drawn if bodies[a].group != bodies[b].group]
+    with ProcessPoolExecutor() as pool:
+        sides = list(
+            pool.map(surveyed, bodies, [left_out[body.group] for body in bodies], range(len(bodies)))
+        )
+        trials = list(pool.map(trial, *zip(*((sides[a], sides[b]) for a, b in pairs), strict=True)))
+    weight = fit_weight(trials)
+    weights, sure, right = fit_confidence(trials, weight)
+    write_weights(Path(pair_weights.__file__), FIT_WEIGHT=weight, CONFIDENCE=weights)
+    for low, high in pairwise((0, 0.25, 0.5, 0.75, 0.9, 1)):
+        own = right[(low < sure) & (sure <= high)]
+        print(f"{low:.0%} to {high:.0%} sure: {own.sum()} of {len(own)} pairs are right")
 
 
 if __name__ == "__main__":

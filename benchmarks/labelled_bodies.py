@@ -6,16 +6,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from benchmarks.characters import LIMBS, clips_of, limbs_of, outer_part
 from tasks.geometry.geodesic import distance_from, edge_graph
-from tasks.geometry.rotations import rotation_about
-from tasks.model.arrays import Ints, Mask
+from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.character import Character
-from tests.creatures import bodies
+from tests.creatures import bodies, solids
 from tests.creatures.creature import Creature
 
 CLIPS_EACH = 6
+VARIETY = 0.5  # of the logarithm of a limb's size
 OUTER, WHOLE = 0.1, 0.3  # how far a generated body's limb is labelled from its tip, in sqrt(area)
 _TIPS = {"foreleg": "fore", "arm": "fore", "wing": "fore", "hindleg": "hind", "leg": "hind"}
 
@@ -29,14 +30,15 @@ class Labelled(NamedTuple):
 
 
 def labelled_bodies(table: Path) -> Iterator[Labelled]:
-    """Each is turned to a heading of its own, so that no cue can learn which way artists' models face."""
-    random = np.random.default_rng(0)
-    for body in (*_characters(table), *_generated()):
-        turn, character = rotation_about(np.eye(3)[1], random.uniform(0, 2 * np.pi)).T, body.character
-        skin = character.skin
-        skin = skin and replace(skin, joints=skin.joints @ turn, bind_pose=skin.bind_pose @ turn)
-        vertices = (character.vertices @ turn).astype(np.float32)
-        yield body._replace(character=replace(character, vertices=vertices, skin=skin))
+    whole = [*_characters(table), *_generated()]
+    poses = [body for body in whole if body.name.endswith("bind pose")]
+    standing = [body for body in poses if _is_on_all_fours(body.character.vertices[0], body.limb)]
+    yield from (*whole, *_limbless(), *map(_front_half, standing))
+
+
+def _is_on_all_fours(pose: Floats, limb: Ints) -> bool:
+    heights = pose[:, 1] - pose[:, 1].min()
+    return bool(heights[limb == 2].min() < heights.max() / 10)
 
 
 def _characters(table: Path) -> Iterator[Labelled]:
@@ -53,8 +55,32 @@ def _characters(table: Path) -> Iterator[Labelled]:
             characters = {form: Character(frames, rigged.faces) for form, frames in forms.items()}
             limb = (limbs_of(parts)[:, None] == np.array(LIMBS)) @ np.arange(1, len(LIMBS) + 1) - 1
             outer = np.any([outer_part(parts, name) for name in LIMBS], axis=0)
-            for form, character in (characters | ({"rigged": rigged} if number < 2 else {})).items():
+            if number < 3 or len(clips) == 1:
+                for draw in range(1 if len(clips) > 1 else 3):
+                    varied = _reproportioned(rigged, limb, random)
+                    characters[f"varied {draw}"] = Character(varied.vertices, varied.faces)
+                characters["varied rig"] = varied
+            for form, character in (
+                characters | ({"rigged": rigged, "named": clip.read()[0]} if number < 2 else {})
+            ).items():
                 yield Labelled(path.stem, f"{clip} {form}", character, limb, outer)
+
+
+def _reproportioned(character: Character, limb: Ints, random: np.random.Generator) -> Character:
+    """Another creature of the same plan: head, tail, arms and legs are scaled about where they begin."""
+    skin = character.skin
+    assert skin is not None
+    head, tail, arms, legs = np.exp(random.uniform(-VARIETY, VARIETY, 4))
+    arms = legs if _is_on_all_fours(skin.bind_pose, limb) else arms
+    poses = np.r_[skin.bind_pose[None], character.vertices]
+    joints, bone_limb = skin.joints.copy(), limb[np.asarray(skin.weights.argmax(axis=0)).ravel()]
+    for number, factor in enumerate((head, tail, arms, arms, legs, legs)):
+        if (own := np.flatnonzero(limb == number)).size:
+            base = own[np.argsort(KDTree(skin.bind_pose[limb < 0]).query(skin.bind_pose[own])[0])[:20]]
+            pivot = poses[:, base].mean(axis=1, keepdims=True)
+            poses = poses + (factor - 1) * (skin.weights @ (bone_limb == number))[:, None] * (poses - pivot)
+            joints[bone_limb == number] += (factor - 1) * (joints[bone_limb == number] - pivot[0])
+    return replace(character, vertices=poses[1:], skin=replace(skin, joints=joints, bind_pose=poses[0]))
 
 
 def _generated() -> Iterator[Labelled]:
@@ -66,12 +92,34 @@ def _generated() -> Iterator[Labelled]:
         ],
         "person": [{}, {"legs": 0.7, "girth": 1.4}],
         "bird": [{}, {"wings": 1.4, "neck": 0.7, "legs": 0.7}],
-        "tube": [{}],
+        "tube": [{}, {"length": 1.0}],
+        "fish": [{}, {"depth": 1.4, "fins": 1.4}, {"depth": 0.7, "fins": 0.7}],
     }
     for kind, options in builds.items():
         for own in options:
             for frames in (1, 8):
                 yield _from_tips(kind, f"{kind} {own} {frames}", getattr(bodies, kind)(frames=frames, **own))
+
+
+def _limbless() -> Iterator[Labelled]:
+    person = bodies.person().sequence
+    bust = _cropped(Character.of(person), person.vertices[0, :, 1] > 0.76 * person.vertices[0, :, 1].max())
+    shapes = [solids.box(), solids.box(0.4), solids.box(2), solids.cone(), bust]
+    for number, shape in enumerate([*shapes, *(bodies.blob(lumps=lumps).sequence for lumps in (3, 6))]):
+        limb = np.full(shape.vertices.shape[1], -1)
+        yield Labelled(f"solid {number % 2}", f"solid {number}", Character.of(shape), limb, limb > 0)
+
+
+def _cropped(character: Character, kept: Mask) -> Character:
+    return Character(character.vertices, character.faces[kept[character.faces].all(axis=1)])
+
+
+def _front_half(body: Labelled) -> Labelled:
+    """Of a quadruped that faces +Z."""
+    along = body.character.vertices[0, :, 2]
+    kept = along > np.mean([along[body.outer & (body.limb == limb)].mean() for limb in (2, 4)])
+    half = _cropped(body.character, kept)
+    return Labelled(body.group, f"{body.name} halved", half, np.where(kept, body.limb, -1), body.outer & kept)
 
 
 def _from_tips(group: str, name: str, creature: Creature) -> Labelled:

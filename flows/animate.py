@@ -18,6 +18,7 @@ from tasks.blend.task import (
     review_frames,
     survey_ground,
 )
+from tasks.geometry.frames import full_size_frames
 from tasks.load.settings import DatasetSettings
 from tasks.model.arrays import Floats, Ints
 from tasks.model.morph import Morph
@@ -70,7 +71,10 @@ def animate(
     cues = cue_frames.named("timeline").submit(warp, schedule)
     timeline, playbacks = cues.result().timeline, cues.result().playbacks
     named = (dataset.source_rest is not None, dataset.target_rest is not None) if dataset else (True, True)
-    references = match_limbs.named("references").submit(rigs, poses, named)
+    usable = tuple(
+        full_size_frames(clip)[: 0 if kept else None] for clip, kept in zip(sequences, named, strict=True)
+    )
+    references = match_limbs.named("references").submit(rigs, poses, usable)
     bodies = tuple(
         bind_side.named(f"bind-{name}").submit(
             side, sequences[side].faces, rigs, poses[side], playbacks[side], references, surface

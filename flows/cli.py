@@ -12,6 +12,7 @@ _OTHER_COMMANDS = """
 Other commands, each with its own --help:
   meshmorph rig                       stop after rigging, and write the rig as a file to edit
   meshmorph convert                   convert an animated mesh to another format
+  meshmorph parts                     list a character's parts, to leave some out
   meshmorph ui                        open the Prefect UI, to see runs and to start them
   meshmorph cache [clear]             show the size of the cache, or empty it"""
 

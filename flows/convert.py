@@ -1,7 +1,7 @@
 """Convert a mesh sequence from one format to another."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 class ConvertSettings:
     source: str = UNSET  # a file, a folder of frames or a glob
     clip: str | None = None  # the glTF animation, by its full name or the part after its last |
+    exclude: list[str] = field(
+        default_factory=list
+    )  # parts to leave out, by the names that flows.parts lists
     to: str = UNSET  # a file ending in .npz .glb .usd .usda .usdc .obj .ply .pc2 .mdd or .mp4
 
 
@@ -31,11 +34,14 @@ def convert(settings: ConvertSettings) -> Path:
     from tasks.export.video import write_mp4
     from tasks.load.dataset import resolve_path
     from tasks.load.locate import user_path
+    from tasks.load.parts import without_ground, without_parts
     from tasks.load.sequence import read_sequence, sequence_files
 
     source, path = resolve_path(settings.source), user_path(settings.to)
     kind = format_of(path)
-    sequence = read_sequence(source, settings.clip)
+    sequence = without_parts(read_sequence(source, settings.clip), settings.exclude, "exclude")
+    if kind is Format.npz:  # as the morph reads it
+        sequence = without_ground(sequence)
     frames, count, _ = sequence.vertices.shape
     places, notes = destinations(path, single_file=frames == 1), list(sequence.notes)
     check_replaceable(places, sequence_files(source))
@@ -53,13 +59,14 @@ def _pictures(sequence: "MeshSequence") -> "Iterator[Ints]":
     """There is no rig to tell the body's heading, so the camera looks at its longer side."""
     import numpy as np
 
+    from tasks.geometry.frames import first_pose
     from tasks.model.morph import Morph, Timeline
     from tasks.report.display_colors import vertex_colors
     from tasks.report.film import Footage
     from tasks.report.framing import SIDE_VIEW, View
 
     up = "xyz".index(sequence.up_axis or "y")
-    extent = np.ptp(sequence.vertices[0], axis=0)
+    extent = np.ptp(first_pose(sequence), axis=0)
     ahead = max((axis for axis in range(3) if axis != up), key=lambda axis: extent[axis])
     axes = np.eye(3)[[ahead, up]]
     view = View(np.vstack([axes, np.cross(*axes)]), float(SIDE_VIEW))

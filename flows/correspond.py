@@ -15,7 +15,7 @@ from tasks.load.sequence import explained_os_errors
 from tasks.load.settings import DatasetSettings
 from tasks.model.anatomy import Anatomy
 from tasks.model.character import Character
-from tasks.model.correspondence import LimbCorrespondence, PairingConfidence, Registration
+from tasks.model.correspondence import DigitPair, LimbCorrespondence, PairingConfidence, Registration
 from tasks.model.errors import require
 from tasks.model.markers import Landmarks, Markers
 from tasks.model.proxy import Proxy
@@ -50,6 +50,7 @@ class Rigged:
     pairing: Future[PairingConfidence]
     landmarks: Future[Landmarks | None]
     registration: Future[Registration]
+    digits: Future[tuple[DigitPair, ...]]
     embeddings: tuple[Future[SkeletonEmbedding], ...]
     rigs: tuple[Future[Rig], ...]
     notes: Future[tuple[str, ...]]
@@ -104,6 +105,7 @@ def rig(
         pairing,
         landmarks,
         registration,
+        part(match, lambda m: m.digits),
         embeddings,
         rigs,
         part(match, lambda m: m.notes),
@@ -159,6 +161,12 @@ def parameterize(
         segmentation, maps, rigged.registration, rigged.anatomies, rigged.landmarks
     )
     refined = refine_mesh.named("refine").submit(
-        rigged.sequences, rigged.anatomies, merged, rigged.landmarks, settings.refine, settings.tolerance
+        rigged.sequences,
+        rigged.anatomies,
+        merged,
+        rigged.landmarks,
+        rigged.digits,
+        settings.refine,
+        settings.tolerance,
     )
     return Mapped(refined, when_done(maps, lambda: tuple(one.result().result for one in maps)))

@@ -58,7 +58,15 @@ def deliver(
     output, pair, surface = settings.output, rigged.sequences, mapped.surface_map
     fit = report.measure_map.submit(pair, rigged.proxies, surface)
     findings = report.assess.submit(
-        pair, rigged.rigs, rigged.pairing, mapped.segments, surface, fit, animated.morph, animated.motion
+        pair,
+        rigged.proxies,
+        rigged.rigs,
+        rigged.pairing,
+        mapped.segments,
+        surface,
+        fit,
+        animated.morph,
+        animated.motion,
     )
     pictures, scene, plot = (
         _illustrate(inputs, rigged, poses, mapped, animated) if output.report else [None] * 3

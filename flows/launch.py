@@ -19,7 +19,12 @@ from tasks.runtime.engine_link import close_engine_link, engine_link
 from tasks.runtime.environment import prepare
 
 FAILED, MISUSED, INTERRUPTED = 1, 2, 130
-COMMANDS = {"morph": "flows.morph_command", "rig": "flows.rig", "convert": "flows.convert"}
+COMMANDS = {
+    "morph": "flows.morph_command",
+    "rig": "flows.rig",
+    "convert": "flows.convert",
+    "parts": "flows.parts",
+}
 
 
 def main(command: Command, arguments: Sequence[str] | None = None, program: str | None = None) -> NoReturn:

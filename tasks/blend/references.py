@@ -16,13 +16,13 @@ ROUNDING = 1e-3  # a difference of about a degree
 
 
 def limb_references(
-    rigs: tuple[Rig, ...], poses: tuple[tuple[Pose, ...], ...], named: tuple[bool, ...]
+    rigs: tuple[Rig, ...], poses: tuple[tuple[Pose, ...], ...], usable: tuple[Ints, ...]
 ) -> Ints:
-    """[2, J]: each joint's frame on either side. A rest frame that the user `named` is kept."""
+    """[2, J]: each joint's frame on either side. It is the rest frame or one that is `usable`."""
     skeleton = rigs[0].embedding.skeleton
     frames = [
-        np.r_[rig.embedding.frame, np.arange(0, 0 if kept else len(clip), len(clip) // TRIED_FRAMES + 1)]
-        for rig, clip, kept in zip(rigs, poses, named, strict=True)
+        np.r_[rig.embedding.frame, own[:: len(own) // TRIED_FRAMES + 1]]
+        for rig, own in zip(rigs, usable, strict=True)
     ]
     turns = [
         np.array([clip[frame].rotations for frame in tried])

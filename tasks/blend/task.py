@@ -25,8 +25,8 @@ Sequences = tuple[MeshSequence, ...]
 
 
 @task
-def match_limbs(rigs: tuple[Rig, ...], poses: tuple[tuple[Pose, ...], ...], named: tuple[bool, ...]) -> Ints:
-    return limb_references(rigs, poses, named)
+def match_limbs(rigs: tuple[Rig, ...], poses: tuple[tuple[Pose, ...], ...], usable: tuple[Ints, ...]) -> Ints:
+    return limb_references(rigs, poses, usable)
 
 
 @task

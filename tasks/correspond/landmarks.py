@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tasks.geometry.frames import first_pose
 from tasks.geometry.mesh import diagonal, lengths
 from tasks.geometry.nearest import Surface, nearest_rows
 from tasks.model.arrays import Floats, Ints
@@ -36,7 +37,7 @@ def find_landmarks(
 
 
 def _locate(sequence: MeshSequence, points: Floats, rows: Ints) -> SurfacePoints:
-    surface = Surface.of(sequence.vertices[0], sequence.faces)
+    surface = Surface.of(first_pose(sequence), sequence.faces)
     used = np.flatnonzero(np.diff(surface.starts))
     by_vertex = surface.walk(surface.face_at(used[nearest_rows(surface.points[used], points)]), points)
     by_face = surface.nearest(points)

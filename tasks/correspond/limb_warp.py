@@ -18,7 +18,7 @@ RELIEF_DISTANCE, RELIEF_EMPHASIS = 0.08, 10.0
 THIN_DISTANCE = 0.05
 THIN_LIMB = 0.02
 TORSO_STIFFNESS = 0.015
-MARKER_SAY, UP_SAY = 0.05, 0.005  # in the rotation, where the base of a limb has 1
+MARKER_SAY, AXES_SAY = 0.05, np.array([2e-5, 0.005, 2e-5])  # in the rotation, where the base of a limb has 1
 
 
 class PosedProxy(NamedTuple):
@@ -31,7 +31,7 @@ class PosedProxy(NamedTuple):
     along: Floats  # [L, n] each vertex's sample number: negative inside the torso
     centre: Floats  # [L, S, 3]
     radius: Floats  # [L, S]
-    up: Floats  # [3]
+    axes: Floats  # see `Anatomy.axes`
     bound: bool  # its samples follow an artist's rig
 
     @staticmethod
@@ -51,7 +51,7 @@ class PosedProxy(NamedTuple):
             np.array(along),
             rings.centre[pose],
             rings.radius,
-            anatomy.up,
+            anatomy.axes,
             anatomy.bound,
         )
 
@@ -96,19 +96,19 @@ def comparable(one: PosedProxy, other: PosedProxy) -> tuple[PosedProxy, PosedPro
 def first_turn(body: PosedProxy, goal: PosedProxy, marked: Ints | None = None) -> Floats:
     """The rotation between the torsos. Markers [k, 2] settle what they leave open, such as a tube's roll.
 
-    Two ends leave that to the up axes.
+    Two ends leave that to the axes, and above all to up.
     """
     marked = np.zeros((0, 2), np.int64) if marked is None else marked
     one, other = (
         np.r_[
             as_points(side.centre),
             side.points[own],
-            side.centre[:, 0].mean(axis=0) + np.outer([1, -1], side.up),
+            side.centre[:, 0].mean(axis=0) + np.r_[side.axes.T, -side.axes.T],
         ]
         for side, own in zip((body, goal), marked.T, strict=True)
     )
     say = np.full(len(marked), MARKER_SAY / max(len(marked), 1))
-    upright = np.full(2, UP_SAY * (len(body.centre) == 2 and len(marked) == 0))
+    upright = np.tile(AXES_SAY, 2) * (len(body.centre) == 2 and len(marked) == 0)
     return best_rotation(one, other, np.r_[torso_weights(body.centre), say, upright])
 
 

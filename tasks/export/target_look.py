@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tasks.geometry.frames import first_pose
 from tasks.geometry.mesh import face_centres, lengths
 from tasks.geometry.nearest import Surface
 from tasks.model.appearance import Appearance
@@ -15,7 +16,7 @@ def carry_target(surface_map: SurfaceMap, target: MeshSequence) -> Appearance:
     look, where, faces = target.appearance, surface_map.on_target, surface_map.faces
     if look is None:
         return Appearance()
-    points = target.vertices[0].astype(float)
+    points = first_pose(target).astype(float)
     placed = where.interpolate(target.faces, points)
     start = where.face[faces[:, 0]]
     home = Surface.of(points, target.faces).walk(start, face_centres(placed, faces)).face

@@ -7,7 +7,7 @@ import scipy
 import scipy.sparse as sp
 from scipy.sparse.csgraph import dijkstra
 
-from tasks.geometry.geodesic import edge_graph
+from tasks.geometry.geodesic import distance_from, edge_graph
 from tasks.geometry.laplacian import cotangent_weights, harmonic, laplacian
 from tasks.geometry.mesh import vertex_areas
 from tasks.model.anatomy import Anatomy, Limbs
@@ -15,6 +15,7 @@ from tasks.model.arrays import Floats, Ints
 
 END_LENGTH = 0.03
 RINGS = 32
+ROOM = 0.07
 
 
 def flux_density(weights: sp.csr_matrix, field: Floats) -> Floats:
@@ -92,4 +93,8 @@ def with_tips(anatomy: Anatomy, tips: Ints) -> Anatomy:
         )
     points, faces = anatomy.points, anatomy.proxy.faces
     measures = edge_graph(points, faces), cotangent_weights(points, faces), vertex_areas(points, faces)
-    return replace(anatomy, limbs=describe_limbs(points, *measures, anatomy.core, tips))
+    # A rig leaves its whole torso to the core, where a new limb needs room.
+    core, new = anatomy.core, np.setdiff1d(tips, found.tips)
+    if anatomy.bound and len(new):
+        core = core[distance_from(measures[0], new)[core] > ROOM]
+    return replace(anatomy, limbs=describe_limbs(points, *measures, core, tips))

@@ -120,3 +120,9 @@ def weighted_rows(columns: Ints, weights: Floats, count: int) -> sp.csr_matrix:
     """The matrix [r, count] whose row i mixes `columns[i]` by `weights[i]`."""
     starts = np.arange(0, columns.size + 1, columns.shape[1])
     return sp.csr_matrix((weights.flatten(), columns.flatten(), starts), shape=(len(columns), count))
+
+
+def highest_in_each(groups: Ints, values: Floats) -> Ints:
+    """The index of the highest value in each group."""
+    order = np.argsort(-values, kind="stable")
+    return order[np.unique(groups[order], return_index=True)[1]]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from tasks.geometry.frames import full_size_frames
 from tasks.load.download import download_frames
 from tasks.load.locate import locate, user_path
 from tasks.load.markers import read_markers
@@ -59,7 +60,7 @@ def read_inputs(settings: DatasetSettings) -> Inputs:
 
 
 def pair_inputs(settings: DatasetSettings, source: Character, target: Character) -> Inputs:
-    """Leave out what is not to be morphed, check the settings that depend on the clips, and read the markers."""
+    """Leave out what is not to be morphed, check the settings against the clips, and read the markers."""
     source = without_ground(without_parts(source, settings.source_exclude, "dataset.source_exclude"))
     target = without_ground(without_parts(target, settings.target_exclude, "dataset.target_exclude"))
     notes = []
@@ -72,5 +73,8 @@ def pair_inputs(settings: DatasetSettings, source: Character, target: Character)
             f"dataset.{side}_rest is {rest}, but {path} has frames 0 to {frames - 1}.",
         )
         notes += [f"{path.name}: {note}" for note in (*locate(path)[1], *sequence.notes)]
+        first, last = full_size_frames(sequence)[[0, -1]]
+        if last - first + 1 < frames:
+            notes.append(f"{path.name}: it is scaled down at an end, so only frames {first} to {last} play.")
     markers = read_markers(settings.markers, source, target) if settings.markers else None
     return Inputs(source, target, markers, tuple(notes))

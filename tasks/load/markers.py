@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tasks.geometry.frames import first_pose
 from tasks.load.checks import bad_file
 from tasks.load.locate import user_path
 from tasks.load.marker_numbers import decimal_marks, parse_number
@@ -40,10 +41,10 @@ def read_markers(path: str | Path, source: MeshSequence, target: MeshSequence) -
 class _Side:
     def __init__(self, path: Path, name: str, sequence: MeshSequence, marks: str) -> None:
         self.path, self.name, self.decimal_marks = path, name, marks
-        self.points = sequence.vertices[0].astype(np.float64)
+        self.points = first_pose(sequence).astype(np.float64)
         self.used = np.bincount(sequence.faces.ravel(), minlength=len(self.points)) > 0
         self.diagonal = float(np.linalg.norm(np.ptp(self.points[self.used], axis=0))) or 1.0
-        corners = sequence.vertices[0][sequence.faces.T]
+        corners = first_pose(sequence)[sequence.faces.T]
         self.low, self.high = corners.min(axis=0), corners.max(axis=0)
 
     def point(self, line: int, cells: list[str]) -> Floats:

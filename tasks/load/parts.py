@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
-from tasks.geometry.frames import full_size_frames
+from tasks.geometry.frames import first_pose
 from tasks.geometry.mesh import face_areas
 from tasks.geometry.topology import components, half_edges
 from tasks.model.arrays import Floats, Ints, Mask
@@ -18,30 +18,30 @@ MOST_LISTED = 60
 GROUND_THICKNESS, GROUND_LEVEL = 0.06, 0.15
 
 
-def named_parts(character: Character) -> tuple[tuple[str, ...], Ints]:
-    """The names, and each triangle's part. If the file has no names, its shells are numbered, largest first."""
+def with_named_parts(character: Character) -> Character:
+    """If the file names none, its shells are numbered, largest first."""
     if character.face_part is not None:
-        return character.parts, character.face_part
+        return character
     shell = _shells(character)
-    order = np.argsort(-np.bincount(shell, face_areas(_shown(character), character.faces)), kind="stable")
-    return tuple(f"shell-{number + 1}" for number in range(len(order))), np.argsort(order)[shell]
+    order = np.argsort(-np.bincount(shell, face_areas(first_pose(character), character.faces)), kind="stable")
+    names = tuple(f"shell-{number + 1}" for number in range(len(order)))
+    return replace(character, parts=names, face_part=np.argsort(order)[shell])
 
 
 def without_parts(character: Character, patterns: Sequence[str], key: str) -> Character:
     """Each pattern is a name, or has wildcards as in the shell. `key` is the setting that gave them."""
     if not patterns:
         return character
-    (names, part), chosen = named_parts(character), list[int]()
+    character, chosen = with_named_parts(character), list[int]()
+    names = character.parts
     for pattern in patterns:
         exact = [number for number, name in enumerate(names) if name == pattern]
         found = exact or [number for number, name in enumerate(names) if fnmatchcase(name, pattern)]
-        listed = ", ".join(names[:MOST_LISTED]) + ", ..." * (len(names) > MOST_LISTED)
-        require(bool(found), f"{key}: no part is called {pattern!r}. There are {listed}.")
+        require(bool(found), f"{key}: no part is called {pattern!r}. There are {_listed(names)}.")
         chosen += found
-    kept = ~np.isin(part, chosen)
+    kept = ~np.isin(np.asarray(character.face_part), chosen)
     require(bool(kept.any()), f"{key} leaves out every part. Keep at least one.")
-    note = f"Left out, as asked: {', '.join(dict.fromkeys(names[number] for number in sorted(chosen)))}."
-    return _with_only(replace(character, parts=names, face_part=part), kept, note)
+    return _with_only(character, kept, "Left out, as asked")
 
 
 def without_ground(character: Character) -> Character:
@@ -49,7 +49,7 @@ def without_ground(character: Character) -> Character:
     shell = _shells(character)
     if not shell.any():
         return character
-    corners = _shown(character)[character.faces]
+    corners = first_pose(character)[character.faces]
     lows, highs = np.full((shell.max() + 1, 3), np.inf), np.full((shell.max() + 1, 3), -np.inf)
     np.minimum.at(lows, shell, corners.min(axis=1))
     np.maximum.at(highs, shell, corners.max(axis=1))
@@ -62,15 +62,12 @@ def without_ground(character: Character) -> Character:
         under = highs[:, up] < low[up] + GROUND_LEVEL * (high - low)[up]
         ground = level & under & (widths.prod(axis=1) >= np.delete(high - low, up).prod())
         if ground.any():
-            names, part = named_parts(character)
-            called = ", ".join(dict.fromkeys(names[number] for number in np.unique(part[ground[shell]])[:3]))
-            character = replace(character, parts=names, face_part=part)
-            return _with_only(character, ~ground[shell], f"A ground plane ({called}) is left out.")
+            return _with_only(with_named_parts(character), ~ground[shell], "A ground plane is left out")
     return character
 
 
-def _shown(character: Character) -> Floats:
-    return character.vertices[full_size_frames(character)[0]]
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:MOST_LISTED]) + ", ..." * (len(names) > MOST_LISTED)
 
 
 def _shells(character: Character) -> Ints:
@@ -78,7 +75,9 @@ def _shells(character: Character) -> Ints:
     return np.unique(shell, return_inverse=True)[1]
 
 
-def _with_only(character: Character, kept: Mask, note: str) -> Character:
+def _with_only(character: Character, kept: Mask, why: str) -> Character:
+    names = dict.fromkeys(character.parts[part] for part in np.unique(np.asarray(character.face_part)[~kept]))
+
     def chosen(values: Floats | None) -> Floats | None:
         return None if values is None else values[kept]
 
@@ -92,5 +91,5 @@ def _with_only(character: Character, kept: Mask, note: str) -> Character:
             look, face_material=chosen(look.face_material), uvs=chosen(look.uvs), colors=chosen(look.colors)
         ),
         file_faces=character.faces if character.file_faces is None else character.file_faces,
-        notes=(*character.notes, note),
+        notes=(*character.notes, f"{why}: {_listed(list(names))}."),
     )

@@ -1,4 +1,4 @@
-"""The rig of a USD stage: its UsdSkel skeletons as one tree of bones. It must be read before skins are baked."""
+"""The rig of a USD stage: its UsdSkel skeletons as one tree of bones, read before skins are baked."""
 
 from typing import Any
 

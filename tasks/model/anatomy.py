@@ -49,6 +49,21 @@ class BodyPlan:
 
 
 @dataclass(frozen=True, eq=False)
+class Digit:
+    """A finger or a toe of the artist's rig, in the bind pose."""
+
+    vertices: Ints  # of the input
+    axis: Floats  # [k, 3] evenly spaced, from the knuckle to the tip
+
+
+@dataclass(frozen=True, eq=False)
+class Hand:
+    tip: int  # of its limb
+    axes: Floats  # [3, 3] columns: away from the wrist, away from the thumb, and square to both
+    digits: tuple[Digit, ...]  # from the thumb on
+
+
+@dataclass(frozen=True, eq=False)
 class Anatomy:
     """Lengths are in units of the proxy's size."""
 
@@ -61,6 +76,7 @@ class Anatomy:
     bound: bool  # `points` are the bind pose of the artist's rig, not the typical frame
     plans: tuple[BodyPlan, ...]  # the likeliest first
     limbs: Limbs  # those of all the plans
+    hands: tuple[Hand, ...]  # of the likeliest plan
     peaks: Ints  # every vertex that stands out at all
     relief: Floats  # [P] about 1 on the tips of ears and toes, 0 on the flat, negative in creases
     thinness: Floats  # [P] near 1 on ears, fins and other sheets
@@ -69,6 +85,7 @@ class Anatomy:
     coarse_faces: Ints  # a still coarser mesh, for trying out pairings
     coarse_vertices: Ints  # its vertices among the proxy's
     up: Floats  # [3] a signed coordinate axis
+    forward: Floats  # [3] as the user said, or else as is usual; a body with limbs has its own in its plan
     notes: tuple[str, ...]
 
     def sample_of(self, frame: int) -> int:
@@ -81,6 +98,11 @@ class Anatomy:
         return replace(
             self, frames=self.frames[first], poses=self.points[None], strain=self.strain[first], typical=0
         )
+
+    @property
+    def axes(self) -> Floats:
+        """[3, 3] columns: left, up and `forward`."""
+        return np.c_[np.cross(self.up, self.forward), self.up, self.forward]
 
     @property
     def is_compact(self) -> bool:

@@ -1,7 +1,9 @@
 """How two characters go together: the part of the rig that a user may edit, and the fit that follows."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from tasks.model.anatomy import Digit
 from tasks.model.arrays import Floats
 from tasks.model.roles import Role
 from tasks.model.surface import SurfacePoints
@@ -15,6 +17,12 @@ class LimbPair:
     # Depths from the tip, in sqrt(area), on the source and on the target.
     base: tuple[float, float]  # where the limb leaves the torso
     joints: tuple[tuple[float, float], ...]  # from the base outward
+
+
+class DigitPair(NamedTuple):
+    source: Digit
+    target: Digit
+    rotation: Floats  # [3, 3] from the one's hand to the other's
 
 
 @dataclass(frozen=True)

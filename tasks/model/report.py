@@ -6,6 +6,7 @@ from typing import Any
 
 from tasks.model.arrays import Ints
 from tasks.model.correspondence import PairingConfidence
+from tasks.model.proxy import Binding
 from tasks.model.segmentation import SegmentResult
 
 
@@ -32,6 +33,13 @@ class CageFacts:
 
 
 @dataclass(frozen=True)
+class PartFacts:
+    name: str
+    binding: Binding
+    triangles: int
+
+
+@dataclass(frozen=True)
 class Findings:
     """All of report.json that follows from the inputs and the settings."""
 
@@ -40,6 +48,7 @@ class Findings:
     limbs: tuple[str, ...]
     segments: tuple[SegmentResult, ...]
     cages: tuple[CageFacts, ...]
+    parts: tuple[tuple[PartFacts, ...], ...]  # the source's and the target's
     sizes: dict[str, dict[str, float]]  # frames, vertices, faces and fps of the source, target and morph
     warnings: tuple[Advice, ...]
 

@@ -24,7 +24,7 @@ def assemble(mesh: CompatibleMesh, source: FineSurface, target: FineSurface, may
         if body.proxy.wrapped
     ]
 
-    loose = source.proxy.loose[mesh.parent]
+    loose = source.proxy.loose[mesh.parent] & ~np.isin(source.faces[mesh.parent, 0], source.vertices)
     if loose.any():
         root, count = roots(source.seated(mesh.source), mesh.faces[loose], mesh.source[held])
         origin[faces[loose]] = held[root[mesh.faces[loose]]]
@@ -35,7 +35,14 @@ def assemble(mesh: CompatibleMesh, source: FineSurface, target: FineSurface, may
         faces[stray] = len(on_source) + own
         on_source = SurfacePoints.joined(on_source, on_source[copied])
         images = SurfacePoints.joined(
-            images, shrunken(own, images[copied], target.fine.surface, 0 if source.proxy.wrapped else REMNANT)
+            images,
+            shrunken(
+                own,
+                mesh.source[origin[copied]],
+                images[copied],
+                target.fine.surface,
+                0 if source.proxy.wrapped else REMNANT,
+            ),
         )
         notes.append(
             "Parts of the source that are buried, or lie over a hole of the target, will shrink away."

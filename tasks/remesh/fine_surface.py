@@ -10,6 +10,7 @@ from tasks.geometry.substrate import COARSE_TOLERANCE, FACING_REACH, Substrate
 from tasks.geometry.topology import border
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Mask
+from tasks.model.correspondence import DigitPair
 from tasks.model.proxy import Binding
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfacePoints
@@ -25,12 +26,21 @@ POSES = 4
 class FineSurface:
     """The welded, outward-facing main surface of an input in its most relaxed frame, in units of its size."""
 
-    def __init__(self, sequence: MeshSequence, anatomy: Anatomy, tolerance: float, is_target: bool) -> None:
+    def __init__(
+        self,
+        sequence: MeshSequence,
+        anatomy: Anatomy,
+        tolerance: float,
+        is_target: bool,
+        digits: tuple[DigitPair, ...],
+    ) -> None:
         """`tolerance` is in % of the diagonal."""
         proxy = self.proxy = anatomy.proxy
         self.input_faces = sequence.faces
         self.points = proxy.pose.astype(float) / proxy.size
         self.faces = proxy.welded[proxy.outward(sequence.faces)]
+        on_digits = np.concatenate([np.arange(0), *(pair.source.vertices for pair in digits)])
+        self._on_digit = np.isin(sequence.faces, on_digits).any(axis=1)
         self.thinness = proxy.anchors.interpolate(proxy.faces, anatomy.thinness)
         if is_target:  # it also keeps a few `poses` [n, F, 3], to check the mesh against
             frames = anatomy.frames[_most_unlike(anatomy)]
@@ -58,7 +68,10 @@ class FineSurface:
             centres, skin = face_centres(mesh.source, mesh.faces), self.coarse.surface
             above = skin.nearest(centres)
             outward = (area_normals(mesh.source, mesh.faces) * skin.normals[above.face]).sum(axis=1) > 0
-            lying &= outward & (lengths(skin.at(above) - centres) < BURIED)
+            corners = lengths(skin.at(skin.nearest(mesh.source)) - mesh.source)[mesh.faces]
+            depth = np.minimum(lengths(skin.at(above) - centres), corners.min(axis=1))
+            # The skin may span the gaps between fingers, whose sides are not buried for that.
+            lying &= outward & (depth < BURIED) | self._on_digit[mesh.parent]
         return lying
 
     def seated(self, points: Floats) -> Floats:

@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from tasks.model.anatomy import Anatomy
+from tasks.model.correspondence import DigitPair
 from tasks.model.markers import Landmarks
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import CoarseMap, SurfaceMap, SurfacePoints
 from tasks.remesh.assemble import assemble
 from tasks.remesh.creases import follow_creases
+from tasks.remesh.digits import digit_pins
 from tasks.remesh.fine_surface import FineSurface
 from tasks.remesh.lift import lift_map
 from tasks.remesh.pins import drag, hole_pins, marker_pins, on_bodies, split_at_markers
@@ -25,19 +27,23 @@ def compatible_mesh(
     anatomies: tuple[Anatomy, ...],
     coarse: CoarseMap | None,
     landmarks: Landmarks | None,
+    digits: tuple[DigitPair, ...],
     may_add: bool,
     tolerance: float,
 ) -> SurfaceMap:
     """Unless it `may_add` vertices, it has the source's. `tolerance` is in % of the target's diagonal."""
     if coarse is None:
         return _identity(sequences[0], anatomies[0])
-    source, target = side_by_side(FineSurface, sequences, anatomies, [tolerance] * 2, (False, True))
+    source, target = side_by_side(
+        FineSurface, sequences, anatomies, [tolerance] * 2, (False, True), [digits, ()]
+    )
     count, spare = len(source.points), _spare_vertices(source, target) if may_add else 0
     most = count + spare
     mesh, body = lift_map(coarse, source, target, count + int(LIFTING * spare)), source.proxy.body
     if landmarks is not None:
         mesh = split_at_markers(mesh, source, target, landmarks, most)
-    held, goals = hole_pins(mesh, source, target)
+    pins = hole_pins(mesh, source, target), digit_pins(mesh, source, target, digits)
+    held, goals = map(np.concatenate, zip(*pins, strict=True))
     if landmarks is not None:
         vertices, places = marker_pins(mesh, source, target, landmarks)
         held, goals = np.r_[held, vertices], np.r_[goals, places]

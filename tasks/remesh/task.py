@@ -1,6 +1,7 @@
 """The remesh step's task. It ends the patent's step 2, and counts under `parameterize`."""
 
 from tasks.model.anatomy import Anatomy
+from tasks.model.correspondence import DigitPair
 from tasks.model.markers import Landmarks
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import CoarseMap, SurfaceMap
@@ -14,7 +15,8 @@ def refine_mesh(
     anatomies: tuple[Anatomy, ...],
     coarse: CoarseMap | None,
     landmarks: Landmarks | None,
+    digits: tuple[DigitPair, ...],
     may_add: bool,
     tolerance: float,
 ) -> SurfaceMap:
-    return compatible_mesh(sequences, anatomies, coarse, landmarks, may_add, tolerance)
+    return compatible_mesh(sequences, anatomies, coarse, landmarks, digits, may_add, tolerance)

@@ -6,9 +6,9 @@ the morph is that input, whole.
 
 import numpy as np
 
-from tasks.geometry.mesh import face_areas, face_centres, lengths, sum_by
+from tasks.geometry.mesh import face_areas, face_centres, lengths, sum_by, vertex_areas
 from tasks.geometry.nearest import Surface, nearest_rows
-from tasks.geometry.topology import compact, components, half_edges
+from tasks.geometry.topology import compact, components, half_edges, highest_in_each
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.surface import SurfacePoints
 from tasks.remesh.compatible_mesh import CompatibleMesh
@@ -36,11 +36,19 @@ def without_place(mesh: CompatibleMesh, source: FineSurface, target: FineSurface
     return stray
 
 
-def shrunken(faces: Ints, where: SurfacePoints, surface: Surface, share: float) -> SurfacePoints:
-    """Each connected piece of a mesh on the surface, shrunk to this share of one of its triangles."""
+def shrunken(
+    faces: Ints, shape: Floats, where: SurfacePoints, surface: Surface, share: float
+) -> SurfacePoints:
+    """Each connected piece of a mesh on the surface, shrunk to this share of the triangle at its middle.
+
+    `shape` is the mesh as it is before it shrinks.
+    """
     points, piece = surface.at(where), components(len(where), *half_edges(faces))
     arms = points - _middles(points, piece)[piece]
-    home, radius = where.face[np.unique(piece, return_index=True)[1]][piece], np.zeros(piece.max() + 1)
+    weights = vertex_areas(shape, faces) + 1e-30
+    middles = sum_by(piece, weights[:, None] * points, piece.max() + 1) / np.bincount(piece, weights)[:, None]
+    home = where.face[highest_in_each(piece, -lengths(points - middles[piece]))][piece]
+    radius = np.zeros(piece.max() + 1)
     np.maximum.at(radius, piece, lengths(arms))
     scale = share * np.sqrt(face_areas(surface.points, surface.faces[home])) / (radius[piece] + 1e-30)
     return surface.walk(home, face_centres(surface.points, surface.faces[home]) + scale[:, None] * arms)

@@ -2,22 +2,25 @@
 
 from collections.abc import Iterator, Mapping
 
+from tasks.model.character import Character
 from tasks.model.correspondence import PairingConfidence
 from tasks.model.morph import Morph
 from tasks.model.motion import Motion
-from tasks.model.report import Advice, CageFacts, Findings
+from tasks.model.proxy import Binding, Proxy
+from tasks.model.report import Advice, CageFacts, Findings, PartFacts
 from tasks.model.rig import Rig
 from tasks.model.segmentation import SegmentResult
-from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfaceMap
 from tasks.report.glossary import CHECK_PAIRING, TERMS, amount, quality_rows
 from tasks.report.morph_quality import morph_figures
+from tasks.report.parts import part_facts
 
 SURE = 0.75  # a less confident pairing is worth checking
 
 
 def gather_findings(
-    sequences: tuple[MeshSequence, MeshSequence],
+    sequences: tuple[Character, Character],
+    proxies: tuple[Proxy, Proxy],
     rigs: tuple[Rig, Rig],
     pairing: PairingConfidence,
     segments: tuple[SegmentResult, ...],
@@ -43,13 +46,15 @@ def gather_findings(
         }
         for side, sequence in zip(("source", "target", "morph"), (*sequences, morph.sequence), strict=True)
     }
-    notes = map(Advice, (*pairing.notes, *surface_map.notes, *motion.notes))
+    parts = tuple(map(part_facts, sequences, proxies))
+    notes = map(Advice, (*pairing.notes, *_attachments(parts), *surface_map.notes, *motion.notes))
     return Findings(
         {name: round(float(value), 4) for name, value in quality.items()},
         pairing,
         skeleton.limb_names,
         segments,
         cages,
+        parts,
         sizes,
         (*_doubts(pairing), *_leaks(cages), *_high_figures(quality), *_exceptions(segments), *notes),
     )
@@ -58,7 +63,7 @@ def gather_findings(
 def _doubts(pairing: PairingConfidence) -> Iterator[Advice]:
     if pairing.confidence < SURE:
         yield Advice(
-            f"The limb pairing is only {pairing.confidence:.0%} sure. The runner-up has {pairing.runner_up}.",
+            f"The limb pairing is only {pairing.confidence:.0%} sure. Runner-up: {pairing.runner_up}.",
             f"{CHECK_PAIRING} Or set dataset.source_forward and dataset.target_forward.",
         )
     for side, limbs in zip(("source", "target"), pairing.unpaired, strict=True):
@@ -72,6 +77,14 @@ def _doubts(pairing: PairingConfidence) -> Iterator[Advice]:
                 f"The {side} has {parts} without a partner, which the morph grows or shrinks: {listed}.",
                 "That suits a tusk or a tail that only one side has. Otherwise put a marker on both tips.",
             )
+
+
+def _attachments(parts: tuple[tuple[PartFacts, ...], ...]) -> Iterator[str]:
+    for side, own in zip(("source", "target"), parts, strict=True):
+        whole = {part.name for part in own if part.binding is Binding.surface}
+        if held := [part.name for part in own if part.binding is Binding.attachment]:
+            listed = ", ".join(f"shells of {name}" if name in whole else name for name in held)
+            yield f"The {side} carries props, which follow their bones and are no limbs: {listed}."
 
 
 def _high_figures(quality: Mapping[str, float]) -> Iterator[Advice]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tasks.geometry.frames import first_pose
 from tasks.geometry.mesh import diagonal, face_areas, face_centres
 from tasks.geometry.nearest import Surface
 from tasks.model.arrays import Floats, Ints
@@ -18,8 +19,8 @@ def map_layers(
     Also where those lie on the compatible mesh. The error is in % of the target's diagonal.
     """
     (source, target), faces, placed = sequences, surface_map.faces, surface_map.on_target
-    real = Surface.of(target.vertices[0], target.faces)
-    on_source = surface_map.on_source.interpolate(source.faces, source.vertices[0])
+    real = Surface.of(first_pose(target), target.faces)
+    on_source = surface_map.on_source.interpolate(source.faces, first_pose(source))
     laid, count = Surface.of(real.at(placed), faces), len(placed)
 
     areas = [face_areas(points, faces) for points in (on_source, laid.points)]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tasks.geometry.frames import first_pose, full_size_frames
 from tasks.geometry.mesh import diagonal, face_areas, lengths
 from tasks.geometry.rotations import best_rotation
 from tasks.geometry.topology import compact
@@ -47,7 +48,7 @@ def morph_figures(
         (timeline.source_time, timeline.target_time),
     )
     shares = [
-        face_areas(carrier(sequence, where) @ sequence.vertices[0], surface_map.faces)
+        face_areas(carrier(sequence, where) @ first_pose(sequence), surface_map.faces)
         for sequence, where in zip(sequences, placed, strict=True)
     ]
     weights = shares[0] / shares[0].sum() + shares[1] / shares[1].sum()
@@ -82,6 +83,7 @@ def morph_figures(
         **figures,
         "roughness": roughness(frames[:, tracked]),
         "input_roughness": max(
-            roughness(sequence.vertices[:, near]) for sequence, near in zip(sequences, corners, strict=True)
+            roughness(sequence.vertices[:, near][full_size_frames(sequence)])
+            for sequence, near in zip(sequences, corners, strict=True)
         ),
     }

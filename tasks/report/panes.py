@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from tasks.geometry.frames import first_pose
 from tasks.geometry.nearest import Surface
 from tasks.model.arrays import Floats, Ints
 from tasks.model.morph import Morph
@@ -70,7 +71,7 @@ class Show:
     def panes(self) -> dict[str, Pane]:
         source, target = (
             coarsen(
-                [clip.vertices[0], clip.vertices[len(clip.vertices) // 2]],
+                [first_pose(clip), clip.vertices[len(clip.vertices) // 2]],
                 proxy.outward(clip.faces),
                 MOST_VERTICES,
             )

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tasks.geometry.frames import first_pose
 from tasks.geometry.mesh import lengths
 from tasks.geometry.nearest import nearest_rows
 from tasks.model.appearance import to_srgb
@@ -96,7 +97,7 @@ def _for_picking(
     """The input's own vertex numbers, and the run's markers, so that a new file keeps them."""
     entry: dict[str, Any] = {"numbers": packer.array(mesh.kept, "uint32"), "given": []}
     if given is not None:
-        first, used = sequence.vertices[0], np.unique(sequence.faces)
+        first, used = first_pose(sequence), np.unique(sequence.faces)
         numbers = used[nearest_rows(first[used], given)]
         exact = lengths(first[numbers] - given) == 0
         entry["given"] = [

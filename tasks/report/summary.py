@@ -39,6 +39,10 @@ def summarize(
                 side: list(map(asdict, limbs)) for side, limbs in zip(sides, pairing.unpaired, strict=True)
             },
         },
+        "parts": {
+            side: [{**asdict(part), "binding": part.binding.name} for part in parts]
+            for side, parts in zip(sides, findings.parts, strict=True)
+        },
         "cages": {
             side: {
                 "vertices": cage.vertices,

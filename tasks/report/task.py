@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from tasks.geometry.frames import first_pose
 from tasks.model.arrays import Floats, Ints
 from tasks.model.markers import Markers
 from tasks.model.morph import Morph
@@ -30,7 +31,7 @@ assess = task(gather_findings).named("assess")
 def measure_map(
     sequences: Sequences, proxies: tuple[Proxy, Proxy], surface_map: SurfaceMap
 ) -> dict[str, float]:
-    source, target = ((sequence.vertices[0], sequence.faces) for sequence in sequences)
+    source, target = ((first_pose(sequence), sequence.faces) for sequence in sequences)
     return map_figures(source, target, surface_map, proxies[1].inward)
 
 

@@ -10,6 +10,7 @@ from tasks.geometry.geodesic import distance_from, saddle_levels
 from tasks.geometry.laplacian import cotangent_weights
 from tasks.geometry.level import axis_named
 from tasks.geometry.limb_rings import describe_limbs
+from tasks.geometry.rotations import swing
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
 from tasks.model.character import Character
@@ -18,8 +19,8 @@ from tasks.model.proxy import Proxy
 from tasks.model.rig_settings import RigSettings
 from tasks.model.roles import Slot
 from tasks.rig.features import surface_traits
-from tasks.rig.limbs.body_plan import Reading, body_plan, likeliest_readings, torso_core
-from tasks.rig.limbs.extremities import centre_tips, find_tips
+from tasks.rig.limbs.body_plan import Reading, body_plan, hands_of, likeliest_readings, torso_core
+from tasks.rig.limbs.extremities import centre_tips, find_tips, is_elongated
 from tasks.rig.limbs.survey import Survey, survey_branches
 from tasks.rig.limbs.traits import Posed
 from tasks.rig.mirror import find_mirror
@@ -70,7 +71,7 @@ def survey(
     tips = find_tips(graph, core, thinness, settings.limb_prominence)[:MOST_LIMBS]
     tips = centre_tips(points, graph, weights, areas, core, tips) if len(tips) > 1 else tips
     plans = [body_plan(body, surveyed, reading, tips) for reading in readings]
-    if len(tips) < 2 and not plans[0].has_limbs:
+    if not plans[0].has_limbs and not is_elongated(points, faces, graph, areas, core):
         plans = [replace(plans[0], tips=np.full(len(Slot), -1), others=tips[:0], cost=0.0)]
     height, typical = distance_from(graph, core), first_of_least(strains)
     core = torso_core(body, surveyed, plans[0]) if surveyed.bones else core
@@ -91,6 +92,7 @@ def survey(
         limbs=describe_limbs(
             points, graph, weights, areas, core, ends if len(ends) else height.argmax()[None]
         ),
+        hands=hands_of(body, surveyed, plans[0], proxy, character.faces),
         peaks=np.flatnonzero(height - saddle_levels(graph, height) > SLIGHTEST_PEAK),
         relief=relief,
         thinness=thinness,
@@ -99,16 +101,26 @@ def survey(
         coarse_faces=coarse.faces,
         coarse_vertices=coarse.kept,
         up=surveyed.ups[readings[0].up],
+        forward=_usual_forward(surveyed.ups[readings[0].up]) if forward is None else forward,
         notes=notes,
     )
+
+
+def _usual_forward(up: Floats) -> Floats:
+    """+Z where Y is up, and -Y where Z is."""
+    return swing(np.eye(3)[1], up) @ np.eye(3)[2]
 
 
 def _read(
     body: Posed, bones: BoneTree | None, proxy: Proxy, up: Floats | None, forward: Floats | None
 ) -> tuple[Survey, list[Reading], tuple[str, ...]]:
-    surveyed = survey_branches(body, bones, proxy.carrier, up, forward)
+    surveyed = survey_branches(body, bones, True, proxy.carrier, up, forward)
     readings = likeliest_readings(surveyed)
     if bones is None or (readings[0].branches[2:] >= 0).any():
         return surveyed, readings, ()
-    surveyed, readings, _ = _read(body, None, proxy, up, forward)
-    return surveyed, readings, ("has a rig without arms or legs, so its limbs were found by their shape.",)
+    surveyed = survey_branches(body, bones, False, proxy.carrier, up, forward)
+    return (
+        surveyed,
+        likeliest_readings(surveyed),
+        ("has a rig without arms or legs, so its limbs were found by their shape.",),
+    )

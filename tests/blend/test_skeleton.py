@@ -91,7 +91,7 @@ def test_turning_one_legs_bones_moves_no_other_leg(horse_camel):
         return rig.coordinates @ cage[0, :, NEW]
 
     turn = quat.from_vector(np.array([0.8, 0, 0]))
-    legs = [number for number, name in enumerate(body.limb_names()) if name.endswith("leg")]
+    legs = [number for number, name in enumerate(body.skeleton.limb_names) if name.endswith("leg")]
     assert len(legs) == 4
     for leg in legs:
         posed, chain = rest.copy(), body.chains()[leg]

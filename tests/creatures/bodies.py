@@ -134,6 +134,24 @@ def tube(*, length=2.0, radius=0.12, **options):
     return _grow(chains, motion, **options)
 
 
+def fish(*, depth=1.0, fins=1.0, **options):
+    """Swims. Tips: head, tail."""
+    body = (0, 1, 0, 0.13, 0.25 * depth, 0.2)
+    back, fluke = (0, 1, -0.7, 0.04, 0.06, 0.06), (0, 1, -0.75, 0.03)
+    lobes = [stroke(fluke, (0, 1 + way * 0.25 * fins, -0.98, 0.03)) for way in (1, -1)]
+    dorsal = stroke(
+        (0, 1 + 0.2 * depth, 0, 0.03, 0.05, 0.1), (0, 1 + 0.25 * depth + 0.15 * fins, -0.15, 0.03)
+    )
+    paddle = stroke((0.08, 0.9, 0.2, 0.035), (0.12 + 0.14 * fins, 0.9 - 0.14 * fins, 0.1, 0.03))
+    chains = [
+        _limb("head", None, body, (0, 1, 0.55, 0.06, 0.09, 0.08), extra=[dorsal, paddle, paddle.mirrored()]),
+        _limb("tail", None, body, (0, 1, -0.35, 0.09, 0.16 * depth, 0.1), back, extra=lobes),
+    ]
+    return _grow(
+        chains, lambda phase: {"tail": np.outer(18 * wave(phase, np.array([0, 0.15])), YAW)}, **options
+    )
+
+
 def blob(*, lumps=5, seed=0, **options):
     """A lumpy ball that sways. It has no tips, and `seed` also places the lumps."""
     directions = np.random.default_rng(seed).normal(size=(lumps, 3))

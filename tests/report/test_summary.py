@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tasks.model.correspondence import UnpairedLimb
 from tasks.model.report import Invocation
 from tasks.report import task as report
 from tasks.report.glossary import TERMS, quality_rows
@@ -28,19 +29,26 @@ def test_report_json_describes_the_run(run):
 
 
 def test_trouble_is_named_with_a_remedy(run, tmp_path):
-    sequences, rigs, pairing, segments, surface_map, fit, morph, motion = resolve(
+    sequences, proxies, rigs, pairing, segments, surface_map, fit, morph, motion = resolve(
         run.given["gather_findings"]
     )
-    pairing = replace(pairing, confidence=0.55, runner_up="head to the target's tail", unpaired=(0, 2))
+    spare = UnpairedLimb("tail", 7, (0.0, 1.5, -2.0)), UnpairedLimb("upper front limb", 9, (0.0, 2.0, 2.0))
+    pairing = replace(pairing, confidence=0.55, runner_up="head to the target's tail", unpaired=((), spare))
     segments = (replace(segments[0], exception="It has a handle."),)
     findings = report.assess(
-        sequences, rigs, pairing, segments, surface_map, fit | {"flipped": 9}, morph, motion
+        sequences, proxies, rigs, pairing, segments, surface_map, fit | {"flipped": 9}, morph, motion
     )
     written = report.write_report(tmp_path, Invocation(("a", "b"), ()), findings, [["Twice."], ["Twice."]])
 
     assert written.paths == tuple(tmp_path.iterdir()) == (tmp_path / "report.json",)
     warnings = written.summary["warnings"]
-    for words in ("55% sure", "target's tail", "target has 2 limbs", "Flipped area is high: 9.00%"):
+    for words in (
+        "55% sure",
+        "target's tail",
+        "target has 2 limbs",
+        "tail, at vertex 7 (0, 1.5, -2)",
+        "Flipped area is high: 9.00%",
+    ):
         assert [bool(warning["remedy"]) for warning in warnings if words in warning["text"]] == [True]
     for words in ("root: It has a handle.", "Twice."):
         assert [warning["remedy"] for warning in warnings if words in warning["text"]] == [""]

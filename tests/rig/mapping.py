@@ -8,6 +8,7 @@ from benchmarks.map_score import Mesh, Overlay
 from flows import correspond
 from tasks.geometry.mesh import lengths
 from tasks.load.settings import DatasetSettings
+from tasks.model.character import Character
 from tasks.model.markers import Markers
 from tasks.model.rig_settings import RigSettings
 from tasks.parameterize.settings import ParameterizeSettings
@@ -37,7 +38,7 @@ class Mapping:
     ):
         self.source, self.target = as_creature(source), as_creature(target)
         self._settings = SegmentSettings(**segment or {}), ParameterizeSettings(**parameterize or {})
-        self.sequences = self.source.sequence, self.target.sequence
+        self.sequences = Character.of(self.source.sequence), Character.of(self.target.sequence)
         self.rigged = rigged or correspond.rig(
             *self.sequences, markers, DatasetSettings("", "a", "b", **dataset), RigSettings()
         )

@@ -35,7 +35,7 @@ def marked(pairs):
     return Mapping(source, target, markers_at(source, target, pairs))
 
 
-def test_the_verdict_names_a_runner_up():
+def test_the_pairing_names_a_runner_up():
     pairing = usual().pairing
     assert 0.7 < pairing.confidence < 1
     assert any(limb.name in pairing.runner_up for limb in usual().correspondence.limbs)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tasks.geometry.limb_rings import as_depth
+from tasks.model.character import Character
 from tasks.model.errors import GeometryError
-from tasks.model.sequence import MeshSequence
 from tasks.rig.proxy.build import build_proxy
 from tasks.rig.proxy.repair import close_surface, distinct_faces, genus, inward_faces, short_handle_loop
 from tests.creatures import damage, measures
@@ -38,7 +38,7 @@ def torus(rings=24, sides=8):
 def test_the_proxy_is_a_sphere_on_the_body_in_every_frame(change):
     clean = lanky(frames=6).sequence
     clip = change(clean).sequence
-    proxy = build_proxy(clip, 1, 800)
+    proxy, _ = build_proxy(Character.of(clip), 1, 800)
     assert measures.topology(proxy.faces) == measures.SPHERE
     assert len(proxy.handles) == (change is damage.with_handle)
     assert proxy.wrapped == (change is damage.in_patches)
@@ -51,7 +51,7 @@ def test_the_proxy_is_a_sphere_on_the_body_in_every_frame(change):
 
 def test_a_mesh_without_area_is_refused():
     with pytest.raises(GeometryError, match="no area"):
-        build_proxy(MeshSequence(np.zeros((1, 3, 3), np.float32), np.array([[0, 1, 2]])), 0, 500)
+        build_proxy(Character(np.zeros((1, 3, 3), np.float32), np.array([[0, 1, 2]])), 0, 500)
 
 
 @pytest.mark.parametrize("share", [0, 0.3, 0.8, 1])

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from tasks.correspond.rig_file.draft import depth_at, share_at
 from tasks.correspond.rig_file.read import parse_rig
 from tasks.correspond.rig_file.write import is_unedited, rig_text
+from tasks.model.character import Character
 from tasks.model.errors import InputError, SettingsError
 from tasks.runtime.task import gather
 from tests.creatures import damage
@@ -20,7 +21,9 @@ GONE = object()
 
 
 def text_of(mapping):
-    return rig_text(mapping.correspondence, mapping.sequences, gather(mapping.rigged.anatomies))
+    return rig_text(
+        mapping.correspondence, mapping.pairing, mapping.sequences, gather(mapping.rigged.anatomies)
+    )
 
 
 @pytest.fixture
@@ -193,11 +196,14 @@ def test_a_limb_that_the_mesh_does_not_have_is_refused(rig, follow, mistake):
 
 def test_a_file_for_other_meshes_is_refused():
     text, (source, target) = text_of(usual()), usual().sequences
-    assert parse_rig(text, "", (damage.moved(source).sequence, target)).rest == usual().correspondence.rest
+    assert (
+        parse_rig(text, "", (Character.of(damage.moved(source).sequence), target)).rest
+        == usual().correspondence.rest
+    )
     with pytest.raises(InputError, match="other way round"):
         parse_rig(text, "", (target, source))
     with pytest.raises(InputError, match="other triangles"):
-        parse_rig(text, "", (damage.shuffled(lanky(frames=6)).sequence, target))
+        parse_rig(text, "", (Character.of(damage.shuffled(lanky(frames=6)).sequence), target))
 
 
 def test_keys_may_not_contradict_the_file(rig, follow):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from tasks.model.errors import SettingsError
 from tasks.model.rig import Skeleton
+from tasks.model.roles import Role
 from tasks.timewarp.postures import joint_shares
 from tasks.timewarp.settings import TimewarpSettings
 from tasks.timewarp.warp import find_warp
@@ -50,7 +51,9 @@ def test_smoothing_straightens_the_curve():
 
 def test_joint_weights_decide_whom_the_curve_follows():
     names = tuple(f"{part}-{number}" for part in ("leg", "tail") for number in range(6))
-    skeleton = Skeleton(names, np.arange(12) - 1, np.repeat([0, 1], 6), 12)
+    skeleton = Skeleton(
+        names, np.arange(12) - 1, np.repeat([0, 1], 6), 12, ("leg", "tail"), (Role.hind, Role.tail)
+    )
     clips = postures(np.c_["1", dance(UNEVEN)[:, :6], dance(FRAMES)[:, 6:]]), postures(dance(FRAMES))
     for weights, truth in (({"tail": 0}, UNEVEN), ({"tail": 100}, FRAMES)):
         roots = np.sqrt(joint_shares(skeleton, weights))

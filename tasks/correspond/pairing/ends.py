@@ -4,7 +4,6 @@ import numpy as np
 
 from tasks.geometry.geodesic import distance_from, edge_graph
 from tasks.geometry.mesh import lengths, unit, vertex_areas
-from tasks.geometry.rotations import swing
 from tasks.model.anatomy import Anatomy, BodyPlan
 from tasks.model.arrays import Floats, Ints
 
@@ -21,7 +20,7 @@ def common_ends(anatomies: tuple[Anatomy, Anatomy], plans: tuple[BodyPlan, BodyP
     leader = int(np.argmax(lengths(np.array(axes))))
     return np.array(
         [
-            _poles(anatomy, swing(anatomies[leader].up, anatomy.up) @ unit(axes[leader]))
+            _poles(anatomy, anatomy.axes @ anatomies[leader].axes.T @ unit(axes[leader]))
             if own is None
             else own
             for anatomy, own in zip(anatomies, ends, strict=True)

@@ -33,6 +33,9 @@ def follow_markers(anatomies: tuple[Anatomy, Anatomy], proposal: Proposal, marke
         # A tusk that is marked onto a muzzle does not take it from the head.
         if is_paired[0] == is_paired[1] or (at_peak[(on_limb == pair).all(axis=1)] == pair).all(axis=1).any():
             proposal = _with_pair(anatomies, proposal, np.array(pair))
+    # The tip of a limb without a partner may grow from any place on the other's torso.
+    at_tip = (on_limb == at_peak) & (on_limb >= 0)
+    at_peak = np.where(at_tip[:, ::-1] & (on_limb < 0) & (at_peak < 0), marked, at_peak)
     for limbs, peaks in zip(on_limb, at_peak, strict=True):
         is_spare = ~(proposal.tips == limbs).any(axis=0)
         if (peaks >= 0).all() and is_spare.any() and not (proposal.tips == peaks).any():

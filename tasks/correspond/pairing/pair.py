@@ -28,8 +28,8 @@ def ranked_pairings(
     rests: tuple[int | None, int | None],
     landmarks: Landmarks | None,
     most: int,
-) -> tuple[list[Candidate], list[Proposal], dict[str, float]]:
-    """The candidates that were fitted, best first; the proposals that were not; and the cues of the confidence."""
+) -> tuple[list[Candidate], list[Proposal], float]:
+    """The candidates that were fitted, best first; the proposals that were not; and the chance of all those."""
     if landmarks is not None and landmarks.same_mesh:
         proposed = [same_limbs(*anatomies)]
     else:
@@ -41,14 +41,8 @@ def ranked_pairings(
         proposed = sorted(unique.values(), key=lambda one: one.cost)
     count = min(most, sum(proposal.cost < proposed[0].cost + HOPELESS for proposal in proposed))
     odds = np.exp([proposed[0].cost - proposal.cost for proposal in proposed])
-    ranked = rank_pairings(anatomies, rests, proposed[:count])
-    costs, bound = np.array([candidate.cost for candidate in ranked]), sum(side.bound for side in anatomies)
     unfitted = 1 - known * odds[:count].sum() / odds.sum()
-    return (
-        ranked,
-        proposed[count:],
-        confidence_cues(ranked[0].proposal, costs, ranked[0].misfit, unfitted, bound),
-    )
+    return rank_pairings(anatomies, rests, proposed[:count]), proposed[count:], unfitted
 
 
 def pair_up(
@@ -58,12 +52,14 @@ def pair_up(
     landmarks: Landmarks | None,
     settings: RigSettings,
 ) -> tuple[LimbCorrespondence, PairingConfidence]:
-    (best, *others), unfitted, cues = ranked_pairings(anatomies, rests, landmarks, settings.pairings_fitted)
+    ranked, unlikely, unfitted = ranked_pairings(anatomies, rests, landmarks, settings.pairings_fitted)
+    (best, *others), costs = ranked, np.array([candidate.cost for candidate in ranked])
+    cues = confidence_cues(best.proposal, costs, best.misfit, unfitted, sum(side.bound for side in anatomies))
     limbs = tuple(_limbs(best, settings.bone_length))
     rest = int(anatomies[0].frames[best.poses[0]]), int(anatomies[1].frames[best.poses[1]])
     spines = _spines(best.anatomies[0], best.source, limbs, settings.bone_length)
     one, other = map(unpaired_limbs, anatomies, best.proposal.plans, best.proposal.tips.T, sequences, rest)
-    rivals = [*(candidate.proposal for candidate in others), *unfitted]
+    rivals = [*(candidate.proposal for candidate in others), *unlikely]
     is_known = landmarks is not None and landmarks.same_mesh
     pairing = PairingConfidence(
         1.0 if is_known else confidence(cues),

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tasks.correspond.digits import paired_digits
 from tasks.correspond.limb_samples import LIMB_SAMPLES, LimbSamples, base_depths, samples_of
 from tasks.correspond.limb_warp import PosedProxy, comparable
 from tasks.correspond.registration.common_pose import alike_shares, mixed_pose
@@ -14,7 +15,7 @@ from tasks.geometry.limb_rings import with_tips
 from tasks.geometry.nearest import Surface
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
-from tasks.model.correspondence import LimbCorrespondence, Registration
+from tasks.model.correspondence import DigitPair, LimbCorrespondence, Registration
 from tasks.model.markers import Landmarks, marked_vertices
 from tasks.model.proxy import Proxy
 from tasks.model.rig import SkeletonEmbedding
@@ -28,6 +29,7 @@ SAME_BUILD = 0.15  # the root mean square of the logarithm of paired limbs' rati
 class Match:
     registration: Registration
     embeddings: tuple[SkeletonEmbedding, SkeletonEmbedding]
+    digits: tuple[DigitPair, ...]
     notes: tuple[str, ...]
 
 
@@ -55,7 +57,7 @@ def register_pair(
     else:
         registration, route = _fit_alike(posed, rings, rests, marked, fixed)
     *embeddings, notes = embed_skeleton(sides[0], sides[1], correspondence, registration)
-    return Match(registration, (embeddings[0], embeddings[1]), route + notes)
+    return Match(registration, (embeddings[0], embeddings[1]), tuple(paired_digits(*sides)), route + notes)
 
 
 def _same_mesh(sides: list[Anatomy], rests: list[int]) -> Registration:

@@ -68,7 +68,9 @@ def _lengths(anatomy: Anatomy, limbs: tuple[LimbDraft, ...], side: int) -> Float
 
     tips = anatomy.proxy.vertex_near(np.array([limb.tips[side] for limb in limbs]))
     for number in np.flatnonzero(
-        np.isin(tips, anatomy.core) & ~np.isin(tips, anatomy.limbs.tips) & (not anatomy.is_compact)
+        np.isin(tips, anatomy.core)
+        & ~np.isin(tips, anatomy.limbs.tips)
+        & (not (anatomy.is_compact or anatomy.bound))
     ).tolist():
         raise refusal(number, "the tip is in the middle of the torso. Give a vertex at the end of a limb")
     for number, other in np.argwhere(np.tril(tips[:, None] == tips, -1)):

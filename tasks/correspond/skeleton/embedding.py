@@ -72,7 +72,9 @@ def embed_skeleton(
     in_torso = skeleton.limb[sections[0].labels] < 0
     heading = _heading(best_rotation(images, at_rest, areas * (in_torso + 0.1)), source.up, target.up)
     if source.is_compact or target.is_compact:
-        heading = swing(target.up, source.up)
+        heading = source.axes @ target.axes.T
+    if source.is_compact and target.is_compact:  # they have no joints to turn
+        turns[:] = heading.T
     return (
         SkeletonEmbedding(
             skeleton,

@@ -10,7 +10,7 @@ from tasks.geometry.decimate import decimate
 from tasks.geometry.frames import sampled_frames
 from tasks.geometry.geodesic import edge_graph
 from tasks.geometry.mesh import diagonal, lengths, vertex_areas
-from tasks.geometry.topology import weighted_rows
+from tasks.geometry.topology import highest_in_each, weighted_rows
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
 from tasks.model.rig import CageFit, Pose, Rig, SkeletonEmbedding
@@ -19,7 +19,7 @@ from tasks.model.sequence import MeshSequence
 from tasks.rig.cage.carry import Rest, fit_cage
 from tasks.rig.cage.coordinates import bind, influence, prior_from
 from tasks.rig.cage.enclose import Cage, enclose
-from tasks.rig.cage.shell import highest_in_each, make_shell
+from tasks.rig.cage.shell import make_shell
 from tasks.rig.cage.skin import bone_weights, joint_weights, skin_weights
 from tasks.rig.cage.territories import Territories
 

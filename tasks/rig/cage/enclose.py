@@ -7,9 +7,10 @@ import numpy as np
 from tasks.geometry.kernel import kernel
 from tasks.geometry.mesh import area_normals, lengths, unit
 from tasks.geometry.nearest import Surface
+from tasks.geometry.topology import highest_in_each
 from tasks.geometry.vector import along, dot, minus, put, row
 from tasks.model.arrays import Floats, Ints
-from tasks.rig.cage.shell import Shell, highest_in_each
+from tasks.rig.cage.shell import Shell
 from tasks.rig.cage.winding import Rays
 
 CLEARANCE = 0.004  # in sqrt(area), like all lengths here

@@ -7,6 +7,7 @@ import scipy.sparse as sp
 
 from tasks.geometry.laplacian import averaging
 from tasks.geometry.mesh import unit, vertex_normals
+from tasks.geometry.topology import highest_in_each
 from tasks.model.arrays import Floats, Ints
 from tasks.model.proxy import Proxy
 
@@ -39,9 +40,3 @@ def make_shell(proxy: Proxy, graph: sp.csr_matrix, vertices: Floats, faces: Ints
         pull = around @ padded - padded
         padded += 0.7 * pull * (np.einsum("pa,pa->p", pull, normals) > 0)[:, None]
     return Shell(padded, normals, peaks, vertices, near)
-
-
-def highest_in_each(groups: Ints, values: Floats) -> Ints:
-    """The index of the highest value in each group."""
-    order = np.argsort(-values, kind="stable")
-    return order[np.unique(groups[order], return_index=True)[1]]

@@ -8,8 +8,9 @@ import scipy
 from tasks.geometry.geodesic import distance_from
 from tasks.geometry.mesh import unit
 from tasks.geometry.topology import half_edges
-from tasks.model.anatomy import BodyPlan
+from tasks.model.anatomy import BodyPlan, Hand
 from tasks.model.arrays import Floats, Ints, Mask
+from tasks.model.proxy import Proxy
 from tasks.model.roles import Slot
 from tasks.rig.limbs.branches import shape_branches
 from tasks.rig.limbs.cues import Girdles
@@ -17,12 +18,14 @@ from tasks.rig.limbs.readings import alike, search
 from tasks.rig.limbs.survey import Survey
 from tasks.rig.limbs.traits import Posed
 from tasks.rig.limbs.weights import CUES
+from tasks.rig.skin.bone_tree import heaviest
+from tasks.rig.skin.digits import find_hand
 from tasks.rig.skin.joints import limb_chain, limb_joints
 
 MOST_READINGS, UNLIKELY = 4, 7.0  # nats behind the best
 STANDING_LIFT = 0.25  # of the height: forelimbs that end lower are legs
 UPRIGHT = 0.5
-SLENDER = 0.3  # radius over length
+SLENDER = 0.4  # radius over length
 TORSO_MARGIN = 0.015
 CENTRAL = 0.035  # in sqrt(area), from the midplane
 HEAD, TAIL = Slot.head.value, Slot.tail.value
@@ -108,13 +111,28 @@ def torso_core(body: Posed, survey: Survey, plan: BodyPlan) -> Ints:
     assert bones is not None
     firsts = [_joints(body, survey, plan.tips, Slot(slot))[2] for slot in np.flatnonzero(plan.tips >= 0)]
     limb = (np.arange(1, len(firsts) + 1) @ bones.below[firsts])[survey.owner]
-    one, other = half_edges(body.faces)
-    between = one[(limb[one] > limb[other]) & (limb[other] > 0)]
     bumps = shape_branches(body.graph, body.areas, body.core).inside
-    bumps = bumps[~bumps[:, tips].any(axis=1)].any(axis=0)
-    clearance = distance_from(body.graph, np.flatnonzero(limb))
+    bumps = bumps[~bumps[:, tips].any(axis=1)].any(axis=0) & (limb == 0)
+    clearance, region = distance_from(body.graph, np.flatnonzero(limb)), np.where(bumps, len(Slot) + 1, limb)
+    one, other = half_edges(body.faces)
+    between = one[(region[one] > region[other]) & ((region[other] > 0) | (bumps[one] & ~bumps[other]))]
     torso = np.flatnonzero((clearance > TORSO_MARGIN) & ~bumps)
     return np.setdiff1d(np.r_[torso if len(torso) else body.core, between], tips)
+
+
+def hands_of(body: Posed, survey: Survey, plan: BodyPlan, proxy: Proxy, faces: Ints) -> tuple[Hand, ...]:
+    if survey.bones is None:
+        return ()
+    points, owner = proxy.pose / proxy.size, heaviest(survey.bones.weights)
+    owner[faces[proxy.loose]] = 0  # a ring or a sword is no part of a finger
+    hands = (
+        find_hand(
+            survey.bones, _joints(body, survey, plan.tips, slot), int(plan.tips[slot.value]), points, owner
+        )
+        for slot in Slot
+        if slot.side and plan.tips[slot.value] >= 0
+    )
+    return tuple(filter(None, hands))
 
 
 def _best(among: Mask, scores: Floats) -> int:

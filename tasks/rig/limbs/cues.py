@@ -80,6 +80,9 @@ def _limb_cues(traits: Traits, pairs: Ints, frame: Girdles) -> Cues:
         "large": (size - 1).clip(0),
         "length": np.log(length / 0.3),
         "stubby": np.log(traits.radius[pairs, 2:7].mean(axis=(1, 2)) / length / 0.15).clip(0),
+        "conical": (
+            traits.radius[pairs, :2].mean(axis=(1, 2)) / traits.radius[pairs, 4:7].mean(axis=(1, 2)) - 1.5
+        ).clip(0, 2),
         "forked": traits.forks[pairs].mean(axis=1).clip(max=0.3),
         "lift": np.sqrt(traits.lift[pairs].mean(axis=1)),
         "rises": (unit(mean[:, -1] - mean[:, 0]) @ traits.up).clip(0),
@@ -112,6 +115,8 @@ def girdle_cues(traits: Traits, limbs: Ints, frame: Girdles) -> Cues:
         "shoulders below": both * (-frame.axis @ traits.up).clip(0),
         "girdles close": both * (1 - lengths(frame.shoulders - frame.hips) / 0.15).clip(0),
         "fore alone": has_fore & ~has_hind,
+        "fore alone on a fragment": (has_fore * 1.0 - has_hind) * traits.cut,
+        "no legs": ~has_fore & ~has_hind,
     }
 
 
@@ -138,6 +143,7 @@ def end_cues(traits: Traits, frame: Girdles, role: str) -> Cues:
         "above": heading @ traits.up * legged,
         "at the other end": (lengths(base - near[:, None]) - lengths(base - far[:, None]) + 0.05).clip(0),
         "without legs": ~legged,
+        "beats without legs": ~legged * traits.swing.clip(max=0.3),
         "on a person": frame.upright[:, None],
     }
     return {f"{role} {name}": np.broadcast_to(values, reach.shape[:2]) for name, values in cues.items()}

@@ -5,16 +5,20 @@ from itertools import product
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import dijkstra
+from scipy.spatial import ConvexHull
 
 from tasks.geometry.geodesic import distance_from, saddle_levels
 from tasks.geometry.laplacian import harmonic, laplacian
-from tasks.geometry.mesh import lengths
+from tasks.geometry.mesh import lengths, signed_volume
 from tasks.model.arrays import Floats, Ints
 
 CORE_SHARE = 0.1
 SOURCES = 40
 KNOB_PROMINENCE, SHEET = 0.02, 0.4
 TIP_REACH = 0.18
+SLIM = 2.0  # times as long as wide
+CONVEX = 0.9  # of the volume of its hull
+LONG = 1.15  # in sqrt(area), along the surface; a ball has 0.89
 
 
 def find_core(points: Floats, graph: sp.csr_matrix, areas: Floats) -> Ints:
@@ -43,6 +47,20 @@ def find_tips(graph: sp.csr_matrix, core: Ints, thinness: Floats, least_prominen
         if len(rivals):
             tips[number] = rivals[height[rivals].argmax()]
     return tips
+
+
+def is_convex(points: Floats, faces: Ints) -> bool:
+    """Nearly so. The corners of a box are no limbs."""
+    return signed_volume(points, faces) > CONVEX * ConvexHull(points, qhull_options="QJ").volume
+
+
+def is_elongated(points: Floats, faces: Ints, graph: sp.csr_matrix, areas: Floats, core: Ints) -> bool:
+    """Whether it has two ends of its own, however it is bent."""
+    if is_convex(points, faces):  # paths along the edges of a box are far from straight
+        _, middle, longest = np.linalg.eigvalsh(np.cov(points.T, aweights=areas))
+        return bool(longest > SLIM**2 * middle)
+    end = distance_from(graph, core).argmax(keepdims=True)
+    return bool(distance_from(graph, end).max() > LONG * np.sqrt(areas.sum()))
 
 
 def centre_tips(

@@ -15,6 +15,7 @@ from tasks.rig.limbs.branches import Branches
 from tasks.rig.limbs.extremities import find_core
 
 RINGS = 9
+WIDE_OPEN = 0.04  # of the area, that the proxy adds over holes
 FEWEST_STRIDE_FRAMES = 6
 
 
@@ -23,6 +24,7 @@ class Traits(NamedTuple):
 
     up: Floats  # [3]
     middle: Floats  # [3] of the whole body
+    cut: float  # from 0 to 1: the input is open widely, as a fragment is
     curve: Floats  # [K, RINGS, 3] ring centres from the rim to the tip, in the usual posture
     centre: Floats  # [K, 3]
     radius: Floats  # [K, RINGS]
@@ -114,6 +116,7 @@ def measure(branches: Branches, body: Posed, is_bound: bool, ups: Floats) -> lis
             Traits(
                 standing,
                 middle,
+                float(np.clip((areas.sum() - 1) / WIDE_OPEN, 0, 1)),
                 curve,
                 centre,
                 radius,

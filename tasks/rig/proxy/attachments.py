@@ -6,6 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from tasks.geometry.mesh import face_areas, face_centres, lengths, sum_by
+from tasks.geometry.rotations import best_rotation
 from tasks.geometry.topology import weighted_rows
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.character import Character, Skin
@@ -13,16 +14,18 @@ from tasks.rig.skin.bone_tree import heaviest
 from tasks.rig.skin.names import Word, words_in
 
 RIGID_SHARE = 0.9  # of its weight on one bone
-RIGID_STRAIN = 0.03
-SLENDER, FLAT = 0.15, 0.27  # the ratio of a principal extent to the next larger one
+RIGID_SLACK = 0.004  # in sqrt(area)
+PROBES = 4000
+SLENDER, FLAT = 0.13, 0.27  # the shortest principal extent over the longest, and over the middle one
 LIKE_TWINS = 0.1
 SLIGHT, LARGEST = 0.002, 0.3  # of the area: a stud needs no decision, and no prop is as large as that
-WEARER_SHARE = 0.3  # of the largest flesh on its bone
+WEARER_SHARE = 0.2  # of the largest flesh on its bone
+PERCHED = 0.6
 
 
 class Shapes(NamedTuple):
     areas: Floats  # [S]
-    centres: Floats  # [S, 3]
+    triangles: Ints  # [S]
     extents: Floats  # [S, 3] standard deviations along the principal axes, rising
 
     @staticmethod
@@ -35,51 +38,73 @@ class Shapes(NamedTuple):
         arms = np.concatenate([arms, arms.sum(axis=1, keepdims=True)], axis=1)
         moments = (arms.swapaxes(1, 2) @ arms).reshape(-1, 9) * (areas / 12)[:, None]
         variances = np.linalg.eigvalsh(sum_by(group, moments, count).reshape(-1, 3, 3)) / total[:, None]
-        return Shapes(total, centres, np.sqrt(variances.clip(1e-12)))
+        return Shapes(total, np.bincount(group), np.sqrt(variances.clip(1e-12)))
 
     def thin(self) -> Mask:
         """A blade, a shield or a cloth."""
         short, middle, long = self.extents.T
-        return (middle < SLENDER * long) | (short < FLAT * middle)
+        return (short < SLENDER * long) | (short < FLAT * middle)
 
     def twinned(self) -> Mask:
         """A body's pieces come in pairs, or lie in its middle."""
         sizeable, twinned = np.flatnonzero(self.areas > SLIGHT / 2), np.ones(len(self.areas), bool)
-        traits = np.log(np.c_[self.areas, self.extents[:, 1:]][sizeable])
-        twinned[sizeable] = (np.abs(traits[:, None] - traits).max(axis=2) < LIKE_TWINS).sum(axis=1) > 1
+        traits = np.log(np.c_[self.areas, self.triangles, self.extents[:, 1:]][sizeable])
+        like = np.abs(traits[:, None] - traits) < LIKE_TWINS
+        # Twins that bend differ in their extents.
+        twinned[sizeable] = (like[..., 0] & (like[..., 1] | like[..., 2:].all(axis=2))).sum(axis=1) > 1
         return twinned
 
 
-def rigid_shells(poses: Floats, faces: Ints, shell: Ints) -> Mask:
-    """[S] those whose vertices keep their distances from two others of theirs in all poses [F, n, 3]."""
-    first, last = (
-        faces[order][np.unique(shell[order], return_index=True)[1], 0]
-        for order in (slice(None), slice(None, None, -1))
-    )
-    spans = np.array([lengths(poses[:, faces[:, 1]] - poses[:, ends[shell]]) for ends in (first, last)])
-    change, span = (np.bincount(shell, values.sum(axis=0)) for values in (np.ptp(spans, axis=1), spans[:, 0]))
-    return change <= RIGID_STRAIN * span
-
-
-def find_attachments(character: Character, points: Floats, shell: Ints, rigid: Mask) -> Mask:
-    """[S], for the `shell` of each triangle, in the pose `points` of unit area."""
-    shapes = Shapes.of(points, character.faces, shell)
+def find_attachments(character: Character, points: Floats, frames: Floats, shell: Ints) -> Mask:
+    """[S], for the `shell` of each triangle. `points` is a pose of unit area, and `frames` are others."""
+    shapes, skin = Shapes.of(points, character.faces, shell), character.skin
     single = ~shapes.twinned() & (shapes.areas < LARGEST)
-    if character.skin is None:
-        return rigid & single & shapes.thin()
-    flesh = _flesh(character.skin, points, character.faces, shell)
-    bone, rigid = heaviest(flesh), flesh.max(axis=1).toarray().ravel() > RIGID_SHARE * shapes.areas
-    is_prop = np.array([Word.prop in words_in(name) for name in character.skin.names])
-    found = flesh @ is_prop > shapes.areas / 2
-    found |= single & shapes.thin() & (rigid | (shapes.extents[:, 0] < FLAT * shapes.extents[:, 1]))
-    for worn in np.flatnonzero(single & rigid & ~found):
-        found[worn] = _is_perched(
-            character, points, shell, shapes, flesh[:, bone[worn]].toarray().ravel(), worn
-        )
-    if character.face_part is not None:
-        found[shell[_prop_parts(character, character.skin, points)[character.face_part]]] = True
+    if skin is None:
+        found = _by_motion(character.faces, points, frames, shell, shapes, single)
+    else:
+        found = _by_skin(character, skin, points, shell, shapes, single)
     # A character that is called "Sword", or that is one, keeps its body.
     return found if shapes.areas[~found].sum() > LARGEST else np.zeros_like(found)
+
+
+def _by_motion(
+    faces: Ints, points: Floats, frames: Floats, shell: Ints, shapes: Shapes, single: Mask
+) -> Mask:
+    """What moves rigidly together is one bone. A prop is thin, or is on one of two twin limbs alone."""
+    probes = faces[:: len(faces) // PROBES + 1, 0]
+    owner, areas = shell[:: len(faces) // PROBES + 1], face_areas(points, faces)[:: len(faces) // PROBES + 1]
+    sizeable = np.flatnonzero((shapes.areas > SLIGHT) & (np.bincount(owner, minlength=len(single)) > 2))
+    places, paths, follows = points[probes], frames[:, probes], {}
+    for number in sizeable:
+        share = (owner == number) / (owner == number).sum()
+        turns = best_rotation(places, paths, share)
+        moved = (places - share @ places) @ turns.swapaxes(1, 2) + (share @ paths)[:, None]
+        follows[number] = lengths(moved - paths).max(axis=0) < RIGID_SLACK
+    rigid = np.zeros(len(single), bool)
+    rigid[sizeable] = [follows[number][owner == number].all() for number in sizeable]
+    found = rigid & single & shapes.thin()
+    for number in np.flatnonzero(rigid & ~found):
+        flesh = follows[number] & ~rigid[owner] & (shapes.areas[owner] > SLIGHT)
+        is_held = flesh.any() and np.average(single[owner[flesh]], weights=areas[flesh] + 1e-30) < 0.1
+        found[number] = (
+            is_held and (single[number] or shapes.thin()[number]) and areas[flesh].sum() < areas.sum() / 10
+        )
+    return found
+
+
+def _by_skin(
+    character: Character, skin: Skin, points: Floats, shell: Ints, shapes: Shapes, single: Mask
+) -> Mask:
+    flesh = _flesh(skin, points, character.faces, shell)
+    bone, rigid = heaviest(flesh), flesh.max(axis=1).toarray().ravel() > RIGID_SHARE * shapes.areas
+    is_prop = np.array([Word.prop in words_in(name) for name in skin.names])
+    found = flesh @ is_prop > shapes.areas / 2
+    found |= single & shapes.thin() & (rigid | (shapes.extents[:, 0] < FLAT * shapes.extents[:, 1]))
+    for worn in np.flatnonzero(single & rigid & ~found).tolist():
+        found[worn] = _is_perched(skin, int(bone[worn]), points, character.faces, shell, worn)
+    if character.face_part is not None:
+        found[shell[_prop_parts(character, skin, points)[character.face_part]]] = True
+    return found
 
 
 def _flesh(skin: Skin, points: Floats, faces: Ints, group: Ints) -> sp.csr_matrix:
@@ -101,24 +126,16 @@ def _prop_parts(character: Character, skin: Skin, points: Floats) -> Mask:
     return (named & (rigid | (shapes.areas < LARGEST))) | (rigid & shapes.thin() & is_skinned)
 
 
-def _is_perched(
-    character: Character, points: Floats, shell: Ints, shapes: Shapes, flesh: Floats, worn: int
-) -> bool:
-    """As a hat is: mostly outside the shell that covers its bone, at the end of a chain."""
-    skin = character.skin
-    assert skin is not None
-    vertex = character.faces[(shell == worn).argmax(), 0]
-    bone = int(heaviest(skin.weights[vertex])[0])
-    joint = skin.joints[bone] * np.ptp(points) / np.ptp(skin.bind_pose)
+def _is_perched(skin: Skin, bone: int, points: Floats, faces: Ints, shell: Ints, worn: int) -> bool:
+    """As a hat is: it is mostly outside the box round the shell that clothes its bone's joint."""
+    on_bone = skin.weights[:, bone].toarray().ravel()[faces].min(axis=1) > 0.5
+    areas, centres = face_areas(points, faces) * on_bone, face_centres(points, faces)
+    flesh = np.bincount(shell, areas)
     wearers = np.flatnonzero(flesh > WEARER_SHARE * flesh.max())
-    wearer = wearers[lengths(shapes.centres[wearers] - joint).argmin()]
-    if wearer == worn or (skin.parents == bone).sum() > 1:
+    joint = skin.joints[bone] * np.ptp(points) / np.ptp(skin.bind_pose)
+    reach = np.bincount(shell, areas * lengths(centres - joint))[wearers] / flesh[wearers]
+    if len(wearers) == 0 or (wearer := wearers[reach.argmin()]) == worn or (skin.parents == bone).sum() > 1:
         return False
-    corners = character.faces[shell == wearer].ravel()
-    covered = points[corners[skin.weights[corners][:, bone].toarray().ravel() > 0.5]]
-    own = character.faces[shell == worn]
-    centres = face_centres(points, own)
-    outside = (
-        (centres < covered.min(axis=0, initial=np.inf)) | (centres > covered.max(axis=0, initial=-np.inf))
-    ).any(axis=1)
-    return bool(len(covered) and face_areas(points, own) @ outside > 0.6 * shapes.areas[worn])
+    clothed = points[faces[on_bone & (shell == wearer)].ravel()]
+    outside = ((centres < clothed.min(axis=0)) | (centres > clothed.max(axis=0))).any(axis=1)
+    return bool(areas[outside & (shell == worn)].sum() > PERCHED * flesh[worn])

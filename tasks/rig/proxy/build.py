@@ -2,22 +2,24 @@
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import cKDTree
 
 from tasks.geometry.decimate import decimate
 from tasks.geometry.frames import full_size_frames, sampled_frames
+from tasks.geometry.geodesic import edge_graph
 from tasks.geometry.laplacian import averaging
 from tasks.geometry.mesh import face_areas, face_centres, lengths, vertex_normals
 from tasks.geometry.nearest import Surface, nearest_rows
 from tasks.geometry.rotations import best_rotation
 from tasks.geometry.subdivide import number_new_vertices, split_faces
 from tasks.geometry.topology import components, half_edges, unique_edges, weighted_rows
-from tasks.model.arrays import Floats, Ints
+from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.character import Character
 from tasks.model.errors import GeometryError
 from tasks.model.proxy import Binding, Proxy
 from tasks.model.surface import SurfacePoints
-from tasks.rig.proxy.attachments import find_attachments, rigid_shells
+from tasks.rig.proxy.attachments import find_attachments
 from tasks.rig.proxy.repair import (
     Closed,
     close_surface,
@@ -25,7 +27,7 @@ from tasks.rig.proxy.repair import (
     first_at_same_place,
     genus,
     inward_faces,
-    short_handle_loop,
+    loop_to_cut,
     wall_faces,
 )
 from tasks.rig.proxy.wrap import VOXEL, wrap
@@ -58,13 +60,12 @@ def build_proxy(character: Character, frame: int, vertex_count: int) -> tuple[Pr
     shell = np.unique(components(len(points), *half_edges(faces))[faces[:, 0]], return_inverse=True)[1]
 
     moving = character.vertices[shown[sampled_frames(len(shown), PROBED_FRAMES)]] / size
-    rigid = rigid_shells(moving, faces, shell) if shell.any() else np.ones(1, bool)
-    attached = find_attachments(character, points, shell, rigid) if shell.any() else ~rigid
+    attached = find_attachments(character, points, moving, shell) if shell.any() else np.zeros(1, bool)
     if attached.any():
         body &= ~attached[shell]
         shrink = float(np.sqrt(face_areas(points, faces[body]).sum()))
         size, points, moving = size * shrink, points / shrink, moving / shrink
-    bones = skin and bone_tree(skin, faces[body], size)
+    bones = None if skin is None else bone_tree(skin, faces[body], size)
 
     shell_areas = np.bincount(shell[body], face_areas(points, faces[body]))
     main = body & (shell == shell_areas.argmax())
@@ -82,7 +83,7 @@ def build_proxy(character: Character, frame: int, vertex_count: int) -> tuple[Pr
     else:
         body, closed = main, _resampled(points, closed, vertex_count)
         shape = closed.carrier @ points
-    closed, shape, handles = _without_handles(closed, shape)
+    closed, shape, handles, is_ring = _without_handles(closed, shape)
 
     surface, owner = Surface.of(closed.carrier @ points, closed.faces), closed.owner[welded]
     tracks = np.array([closed.carrier @ own for own in poses])
@@ -93,8 +94,13 @@ def build_proxy(character: Character, frame: int, vertex_count: int) -> tuple[Pr
     binding[shell[body]] = Binding.surface.value
     for number in np.flatnonzero(attached):
         _hang(anchors, np.unique(character.faces[shell == number]), surface, tracks, poses)
+    binding = binding[shell]
+    if is_ring:
+        torn = body & _across_the_hole(surface, anchors, points, faces)
+        body, binding[torn] = body & ~torn, Binding.unmatched.value
     if wrapped:  # buried faces must not count
-        size *= float(np.sqrt(face_areas(surface.points, surface.faces).sum()))
+        shrink = float(np.sqrt(face_areas(surface.points, surface.faces).sum()))
+        size, bones = size * shrink, bones and bones._replace(joints=bones.joints / shrink)
     proxy = Proxy(
         closed.faces,
         closed.carrier,
@@ -104,7 +110,7 @@ def build_proxy(character: Character, frame: int, vertex_count: int) -> tuple[Pr
         welded,
         inward,
         body,
-        binding[shell],
+        binding,
         handles,
         wrapped,
     )
@@ -130,6 +136,16 @@ def _is_in_pieces(points: Floats, faces: Ints, largest: Closed) -> bool:
     surface, centres = Surface.of(shape, largest.faces), face_centres(points, faces)
     gaps = lengths(surface.at(surface.nearest(centres)) - centres)
     return bool(areas[gaps > STANDING_OFF].sum() > MOST_OFF)
+
+
+def _across_the_hole(surface: Surface, anchors: SurfacePoints, points: Floats, faces: Ints) -> Mask:
+    """The triangles of a ring that join the two sides of its spanned hole, whose middles are the last vertices."""
+    upper, lower = dijkstra(
+        edge_graph(surface.points, surface.faces), indices=np.arange(len(surface.points))[-2:]
+    )
+    side = (upper - lower)[anchors.nearest_vertex(surface.faces)][faces]
+    longest = lengths(points[faces] - points[faces[:, [1, 2, 0]]]).max(axis=1)
+    return (side.min(axis=1) * side.max(axis=1) < 0) & (np.ptp(side, axis=1) > 3 * longest + STANDING_OFF * 3)
 
 
 def _companions(tracks: Floats, paths: Floats) -> Ints:
@@ -187,17 +203,17 @@ def _skin(poses: Floats, faces: Ints, vertex_count: int) -> tuple[Closed, Floats
     return Closed(coarse.faces, averaging(carrier), np.full(poses.shape[1], -1)), shape
 
 
-def _without_handles(closed: Closed, shape: Floats) -> tuple[Closed, Floats, Ints]:
-    """Each handle cut at its narrowest and capped; also a vertex at each cut."""
+def _without_handles(closed: Closed, shape: Floats) -> tuple[Closed, Floats, Ints, bool]:
+    """Each handle cut at its narrowest and capped; also a vertex at each cut, and whether the body is a ring."""
     if genus(closed.faces) > MOST_HANDLES:
         raise GeometryError(
             f"The mesh has {genus(closed.faces)} handles; the limit is {MOST_HANDLES}. Remesh it as a solid."
         )
-    places = np.empty((0, 3))
+    places, is_ring = np.empty((0, 3)), False
     while genus(closed.faces) > 0:
-        loop = short_handle_loop(shape, closed.faces)
+        loop, is_ring = loop_to_cut(shape, closed.faces)
         places = np.r_[places, shape[closed.faces.ravel()[loop[:1]]]]
         cut = close_surface(shape, np.delete(closed.faces, loop // 3, axis=0))
         owner = np.where(closed.owner < 0, -1, cut.owner[closed.owner])
         closed, shape = Closed(cut.faces, cut.carrier @ closed.carrier, owner), cut.carrier @ shape
-    return closed, shape, nearest_rows(shape, places)
+    return closed, shape, nearest_rows(shape, places), is_ring

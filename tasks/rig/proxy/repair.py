@@ -14,6 +14,7 @@ from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.errors import GeometryError
 
 LOOP_SEARCHES = 4
+RING_SHARE = 0.45  # of the area, that the two loops of a handle span
 
 
 class Closed(NamedTuple):
@@ -114,8 +115,11 @@ def genus(faces: Ints) -> int:
     return int(2 - (faces.max() + 1) + len(faces) // 2) // 2
 
 
-def short_handle_loop(points: Floats, faces: Ints) -> Ints:
-    """The half-edges of a short loop round a handle, by tree and cotree (Erickson and Whittlesey 2005)."""
+def short_handle_loop(points: Floats, faces: Ints, other_way: bool = False) -> Ints:
+    """The half-edges of a short loop round a handle, by tree and cotree (Erickson and Whittlesey 2005).
+
+    The only handle of a mesh also has a loop the `other_way`, round its hole.
+    """
     graph, twin = edge_graph(points, faces), twins(faces)
     tail, head = half_edges(faces)
     half_edge = sp.csr_matrix((np.arange(len(tail)), (tail, head)))
@@ -128,13 +132,32 @@ def short_handle_loop(points: Floats, faces: Ints) -> Ints:
         around = distance[a] + distance[b] + lengths(points[a] - points[b])
         dual = sp.csr_matrix((1 / around[free], (left[free], right[free])), (len(faces),) * 2)
         cotree = minimum_spanning_tree(dual)
+        loops = []
         for edge in np.flatnonzero(free & (np.asarray((cotree + cotree.T)[left, right]).ravel() == 0)):
             out, back = path_to(before, a[edge]), path_to(before, b[edge])
             shared = len(set(out) & set(back))
-            length = around[edge] - 2 * distance[out[shared - 1]]
-            if length < best_length:
-                loop = np.array(out[shared - 1 :] + back[: shared - 1 : -1])
-                best, best_length = np.asarray(half_edge[loop, np.roll(loop, -1)]).ravel(), length
-                # From a root on the loop itself, the next search draws it tighter.
-                root = int(a[edge])
+            loops.append(
+                (
+                    around[edge] - 2 * distance[out[shared - 1]],
+                    out[shared - 1 :] + back[: shared - 1 : -1],
+                    edge,
+                )
+            )
+        length, loop, edge = (max if other_way else min)(loops, key=lambda found: found[0])
+        if length < best_length:
+            best, best_length = np.asarray(half_edge[loop, np.roll(loop, -1)]).ravel(), length
+            # From a root on the loop itself, the next search draws it tighter.
+            root = int(a[edge])
     return best
+
+
+def loop_to_cut(points: Floats, faces: Ints) -> tuple[Ints, bool]:
+    """Round a handle at its narrowest. A body that is itself a ring has its hole spanned instead: True."""
+    loops = [short_handle_loop(points, faces)]
+    if genus(faces) == 1:
+        loops.append(short_handle_loop(points, faces, other_way=True))
+        tail, head = half_edges(faces)
+        girth, hole = (lengths(points[tail[loop]] - points[head[loop]]).sum() for loop in loops)
+        if girth * hole > RING_SHARE * face_areas(points, faces).sum():
+            return loops[1], True
+    return loops[0], False

@@ -1,6 +1,7 @@
 """One skin round a body that comes in pieces. Surfaces that touch in one pose and part in another stay apart."""
 
 from collections.abc import Callable
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -18,11 +19,13 @@ from tasks.rig.proxy.repair import close_surface, genus
 VOXEL = 0.006  # in sqrt(area), like all lengths here
 MOST_VOXELS = 6e6
 BRIDGES = (1.0, 2.0, 3.0)  # half the widest gap that is closed, in voxels
-FEW_HANDLES = 8
-PARTING, GIVE = 0.045, 2.0  # points are apart if they get this much further than so many times their distance
+FEW_HANDLES = 16
+PARTING, GIVE = 0.045, 1.6  # points are apart if they get this much further than so many times their distance
 LEAST_PIECE = 0.004  # of the area: a smaller piece that touches nothing gets no strut
 LONGEST_STRUT = 0.25
 LEAST_COVER = 0.9
+SIGHT_LINES = np.array([step for step in product((-1, 0, 1), repeat=3) if 0 < np.abs(step).sum() < 3])
+OPEN_LINES, BORDER = 2, 255
 
 Parting = Callable[[Ints, Ints], Floats]  # see `_parting`
 
@@ -37,6 +40,10 @@ def wrap(poses: Floats, faces: Ints) -> Wrap:
     """The outside of a mesh of unit area in the first of its poses [F, n, 3]."""
     where = scatter(poses[0], faces, int(5 / VOXEL**2))
     samples = where.interpolate(faces, poses[0])
+    # The body's own axes keep the grid small, and make the skin independent of its heading.
+    axes = np.linalg.eigh(np.cov(samples.T))[1]
+    axes[:, 0] *= np.linalg.det(axes)
+    samples = samples @ axes
     voxel = max(VOXEL, (np.ptp(samples, axis=0).prod() / MOST_VOXELS) ** (1 / 3))
     margin = int(BRIDGES[-1]) + 3
     origin = samples.min(axis=0) - margin * voxel
@@ -51,7 +58,7 @@ def wrap(poses: Floats, faces: Ints) -> Wrap:
 
     best: tuple[int, Floats, Ints, Mask] | None = None
     for bridge in BRIDGES:
-        solid = _filled(distance <= bridge)
+        solid = _filled(_filled(distance <= bridge))  # again, to plug the lines of sight through cracks
         if bridge > 1:  # gaps close, but fingers get no thicker
             solid = ndimage.binary_erosion(solid, iterations=int(bridge) - 1) | (distance <= 1)
         _carve(solid, owner, parting)
@@ -68,16 +75,15 @@ def wrap(poses: Floats, faces: Ints) -> Wrap:
     _, points, triangles, solid = best
     crust = np.argwhere(solid & ~ndimage.binary_erosion(solid))
     under = crust[cKDTree(crust).query(points)[1]]
-    return Wrap(origin + voxel * points, triangles, where[owner[tuple(under.T)]])
+    return Wrap((origin + voxel * points) @ axes.T, triangles, where[owner[tuple(under.T)]])
 
 
 def _filled(crust: Mask) -> Mask:
-    """With all that is walled in on five sides of six, which fills a skirt and a sleeve but not an armpit."""
-    walls = np.zeros(crust.shape, np.uint8)
-    for axis in range(3):
-        walls += np.logical_or.accumulate(crust, axis)
-        walls += np.flip(np.logical_or.accumulate(np.flip(crust, axis), axis), axis)
-    return walls >= 5
+    """With all that is walled in along nearly every line of sight: a skirt or a sleeve, but not an armpit."""
+    walls = np.pad(np.zeros(np.array(crust.shape) - 2, np.uint8), 1, constant_values=BORDER)
+    for step in SIGHT_LINES @ np.array([crust[0].size, crust.shape[2], 1]):
+        _count_walls(crust.ravel(), walls.ravel(), int(step))
+    return (walls >= len(SIGHT_LINES) - OPEN_LINES) & (walls != BORDER)
 
 
 def _carve(solid: Mask, owner: Ints, parting: Parting) -> None:
@@ -125,6 +131,16 @@ def _boundary(solid: Mask) -> tuple[Floats, Ints]:
     closed = close_surface(corners.astype(float), triangles.astype(np.int64))
     points = closed.carrier @ corners
     return points, closed.faces if signed_volume(points, closed.faces) > 0 else closed.faces[:, ::-1].copy()
+
+
+@kernel
+def _count_walls(crust: Mask, walls: Ints, step: int) -> None:
+    """On a flattened grid whose outermost voxels are marked in `walls`, so that no line runs through them."""
+    blocked = np.zeros(len(crust), np.bool_)
+    for voxel in range(step, len(crust)) if step > 0 else range(len(crust) + step - 1, -1, -1):
+        if walls[voxel] != BORDER:
+            blocked[voxel] = crust[voxel] or blocked[voxel - step]
+            walls[voxel] += blocked[voxel]
 
 
 @kernel

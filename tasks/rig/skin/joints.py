@@ -13,7 +13,7 @@ from tasks.rig.skin.names import Word, words_in
 END_SHARE, END_SPREAD = 0.2, 0.12  # a hand or a foot, of its limb's length
 RATIO_SPREAD = 0.4  # of the logarithm of the upper bone's length over the lower one's
 GIRDLE_SPREAD = 0.25  # of the share of the chain that is left to a collar bone or a pelvis
-NAME_SAY = 15.0
+NAME_SAY, FINGERS_SAY = 15.0, 1.5
 MOST_BONES = 24
 
 
@@ -46,11 +46,14 @@ def limb_joints(bones: BoneTree, chain: Ints, tip: Floats, role: Role) -> Ints:
         return np.array([-1, -1, chain[0]])
     named = first(Word.upper), first(Word.lower), first(Word.hand, Word.foot)
 
+    forks = np.r_[((bones.parents[:, None] == chain).sum(axis=0) - 1).clip(0, 2), 0]
+
     def cost(places: tuple[int, ...]) -> float:
         upper, lower, end = np.diff(arc[[*places, -1]])
         shape = np.log(upper / lower) / RATIO_SPREAD, (end / (upper + lower + end) - END_SHARE) / END_SPREAD
         agreed = sum(place == name for place, name in zip(places, named, strict=True))
-        return float(np.square([*shape, arc[places[0]] / arc[-1] / GIRDLE_SPREAD]).sum() - NAME_SAY * agreed)
+        unusual = np.square([*shape, arc[places[0]] / arc[-1] / GIRDLE_SPREAD]).sum()
+        return float(unusual - NAME_SAY * agreed - FINGERS_SAY * forks[places[2]])
 
     places = np.unique(np.linspace(0, len(chain), MOST_BONES).round().astype(int)).tolist()
     return np.r_[chain, -1][list(min(combinations(places, 3), key=cost))[::-1]]

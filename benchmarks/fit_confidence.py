@@ -1,0 +1,113 @@
+"""Fit how much a trial registration counts in the pairing, and the confidence, on labelled pairs.
+
+Each body is read with the weights that were fitted without it, so the confidence is that for unseen ones.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from benchmarks.labelled_bodies import Labelled
+from tasks.correspond.pairing.confidence import confidence_cues
+from tasks.correspond.pairing.pair import ranked_pairings
+from tasks.correspond.pairing.proposals import Proposal
+from tasks.correspond.pairing.ranking import Candidate
+from tasks.geometry.mesh import vertex_areas
+from tasks.geometry.rotations import rotation_about
+from tasks.model.anatomy import Anatomy
+from tasks.model.arrays import Floats, Mask
+from tasks.model.rig_settings import RigSettings
+from tasks.model.roles import Slot
+from tasks.rig.anatomy import survey
+from tasks.rig.limbs.weights import CUES
+
+TURNED_SHARE = 0.25  # of the bodies face some other way than +Z
+RIDGE = 0.5
+
+
+class Surveyed(NamedTuple):
+    anatomy: Anatomy
+    outer: Floats  # [6, P] each vertex's share of the outer part of each true limb
+
+
+class Trial(NamedTuple):
+    """The candidates of one pair."""
+
+    proposals: list[Proposal]
+    misfits: Floats
+    right: Mask
+    unfitted: float
+    rigs: int
+
+    def costs(self, fit_weight: float) -> Floats:
+        return np.array([proposal.cost for proposal in self.proposals]) + fit_weight * self.misfits
+
+
+def surveyed(body: Labelled, weights: dict[str, float], seed: int) -> Surveyed:
+    random, character = np.random.default_rng(seed), body.character
+    turn = rotation_about(np.eye(3)[1], random.uniform(0, 2 * np.pi) * (random.random() < TURNED_SHARE))
+    skin = character.skin
+    skin = skin and replace(skin, joints=skin.joints @ turn, bind_pose=skin.bind_pose @ turn)
+    CUES.update(weights)  # in this worker process alone
+    anatomy = survey(
+        replace(character, vertices=character.vertices @ turn, skin=skin, up_axis="y"), RigSettings()
+    )
+    near = anatomy.proxy.input_near(np.arange(len(anatomy.points)))
+    areas = vertex_areas(anatomy.points, anatomy.proxy.faces) * body.outer[near]
+    outer = (body.limb[near] == np.arange(len(Slot))[:, None]) * areas
+    return Surveyed(anatomy, outer / (outer.sum(axis=1, keepdims=True) + 1e-30))
+
+
+def trial(source: Surveyed, target: Surveyed) -> Trial:
+    anatomies = source.anatomy, target.anatomy
+    ranked, _, unfitted = ranked_pairings(anatomies, (None, None), None, RigSettings.pairings_fitted)
+    wanted = source.outer.any(axis=1) & target.outer.any(axis=1) & (np.arange(len(Slot)) != Slot.tail.value)
+
+    def is_right(candidate: Candidate) -> bool:
+        one, other = (
+            side.outer @ (anatomy.limbs.depth < rings.depth[:, :1]).T > 0.4
+            for side, anatomy, rings in zip(
+                (source, target), candidate.anatomies, (candidate.source, candidate.target), strict=True
+            )
+        )
+        return bool((one & other).any(axis=1)[wanted].all())
+
+    return Trial(
+        [candidate.proposal for candidate in ranked],
+        np.array([candidate.misfit for candidate in ranked]),
+        np.array([is_right(candidate) for candidate in ranked]),
+        unfitted,
+        sum(anatomy.bound for anatomy in anatomies),
+    )
+
+
+def fit_weight(trials: list[Trial]) -> float:
+    def loss(weight: float) -> float:
+        shares = (scipy.special.softmax(-own.costs(weight)) @ own.right for own in trials if own.right.any())
+        return -float(sum(np.log(share + 1e-3) for share in shares))
+
+    return round(float(scipy.optimize.minimize_scalar(loss, bounds=(0, 20)).x), 2)
+
+
+def fit_confidence(trials: list[Trial], weight: float) -> tuple[dict[str, float], Floats, Mask]:
+    """The weights of a logistic regression; and for each pair its confidence, and whether it is right."""
+    cues, outcomes = [], []
+    for own in trials:
+        costs = own.costs(weight)
+        best = int(costs.argmin())
+        cues.append(
+            confidence_cues(own.proposals[best], np.sort(costs), own.misfits[best], own.unfitted, own.rigs)
+        )
+        outcomes.append(own.right[best])
+    table, right = np.array([list(row.values()) for row in cues]), np.array(outcomes)
+
+    def loss(weights: Floats) -> float:
+        return (
+            np.logaddexp(0, np.where(right, -1, 1) * (table @ weights)).sum()
+            + RIDGE * weights[1:] @ weights[1:]
+        )
+
+    found = scipy.optimize.minimize(loss, np.zeros(table.shape[1])).x.round(2)
+    return dict(zip(cues[0], found.tolist(), strict=True)), scipy.special.expit(table @ found), right

@@ -1,0 +1,3 @@
+defaults:
+  - parts_schema
+  - _self_
