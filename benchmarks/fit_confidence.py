@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 
 from benchmarks.labelled_bodies import Labelled
-from tasks.correspond.pairing.confidence import confidence_cues
+from tasks.correspond.pairing.confidence import doubts, lead
 from tasks.correspond.pairing.pair import ranked_pairings
 from tasks.correspond.pairing.proposals import Proposal
 from tasks.correspond.pairing.ranking import Candidate
@@ -39,7 +39,7 @@ class Trial(NamedTuple):
     misfits: Floats
     right: Mask
     unfitted: float
-    rigs: int
+    doubts: list[dict[str, float]]
 
     def costs(self, fit_weight: float) -> Floats:
         return np.array([proposal.cost for proposal in self.proposals]) + fit_weight * self.misfits
@@ -72,14 +72,14 @@ def trial(source: Surveyed, target: Surveyed) -> Trial:
                 (source, target), candidate.anatomies, (candidate.source, candidate.target), strict=True
             )
         )
-        return bool((one & other).any(axis=1)[wanted].all())
+        return bool((one & other)[wanted].any(axis=1).all())
 
     return Trial(
         [candidate.proposal for candidate in ranked],
         np.array([candidate.misfit for candidate in ranked]),
         np.array([is_right(candidate) for candidate in ranked]),
         unfitted,
-        sum(anatomy.bound for anatomy in anatomies),
+        [doubts(candidate.proposal, candidate.misfit, anatomies) for candidate in ranked],
     )
 
 
@@ -93,21 +93,18 @@ def fit_weight(trials: list[Trial]) -> float:
 
 def fit_confidence(trials: list[Trial], weight: float) -> tuple[dict[str, float], Floats, Mask]:
     """The weights of a logistic regression; and for each pair its confidence, and whether it is right."""
-    cues, outcomes = [], []
-    for own in trials:
-        costs = own.costs(weight)
-        best = int(costs.argmin())
-        cues.append(
-            confidence_cues(own.proposals[best], np.sort(costs), own.misfits[best], own.unfitted, own.rigs)
-        )
-        outcomes.append(own.right[best])
-    table, right = np.array([list(row.values()) for row in cues]), np.array(outcomes)
+    best = [int(own.costs(weight).argmin()) for own in trials]
+    table = np.array([list(own.doubts[row].values()) for own, row in zip(trials, best, strict=True)])
+    right = np.array([own.right[row] for own, row in zip(trials, best, strict=True)])
+    leads = np.array([lead(np.sort(own.costs(weight)), own.unfitted) for own in trials])
 
     def loss(weights: Floats) -> float:
-        return (
-            np.logaddexp(0, np.where(right, -1, 1) * (table @ weights)).sum()
-            + RIDGE * weights[1:] @ weights[1:]
-        )
+        sure = leads * scipy.special.expit(table @ weights)
+        return -np.log(np.where(right, sure, 1 - sure) + 1e-9).sum() + RIDGE * weights[1:] @ weights[1:]
 
     found = scipy.optimize.minimize(loss, np.zeros(table.shape[1])).x.round(2)
-    return dict(zip(cues[0], found.tolist(), strict=True)), scipy.special.expit(table @ found), right
+    return (
+        dict(zip(trials[0].doubts[0], found.tolist(), strict=True)),
+        leads * scipy.special.expit(table @ found),
+        right,
+    )

@@ -33,7 +33,10 @@ ROUNDS, KEPT = 4, 80  # each round adds the readings that the weights so far lik
 PAIRS = 500
 RIDGE = 0.02
 # Cues whose sign is no matter of data.
-AGAINST = "twins|small|large|stubby|conical|(fore|hind) lift|unexplained|rises|far apart|girdles|shoulders|aside|other end|together|forked"
+AGAINST = (
+    "twins|small|large|stubby|conical|(fore|hind) lift|unexplained|rises|far apart|girdles|shoulders|aside"
+    "|other end|together|forked"
+)
 IN_FAVOUR = "(foot|strides|hind knee|head|head face) ahead|swings|head (along|detail)"
 
 Weights = dict[str, float]
@@ -47,7 +50,7 @@ class Case(NamedTuple):
     complete: bool  # the head and every arm and leg is among the branches
 
     def is_right(self, readings: Ints) -> Mask:
-        return self.right[readings, np.arange(6)].all(axis=1)
+        return np.asarray(self.right[readings, np.arange(6)].all(axis=1))
 
 
 class Choices(NamedTuple):
@@ -108,7 +111,7 @@ def _solve(names: list[str], choices: list[Choices], shares: Floats, start: Weig
             sums = np.add.reduceat(odds, starts)
             total += sign * shares @ (np.log(sums) - least)
             slopes -= sign * (shares / sums)[case] * odds
-        return total, slopes @ cues + 2 * RIDGE * weights
+        return float(total), slopes @ cues + 2 * RIDGE * weights
 
     bounds = [(0 if re.search(AGAINST, n) else None, 0 if re.search(IN_FAVOUR, n) else None) for n in names]
     first = scale * [start.get(name, 0.0) for name in names]

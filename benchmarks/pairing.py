@@ -95,7 +95,7 @@ def main() -> None:
                 print(f"{form} {source} to {target}: {error:.3f}, {sure:.0%} sure", *wrong, flush=True)
             right = sum(not score.wrong for score in scores)
             misled = sum(bool(score.wrong) and score.confidence >= SURE for score in scores)
-            error = np.nanmean([score.section_error for score in scores])
+            error = float(np.nanmean([score.section_error for score in scores]))
             rows.append(f"| {form} | {right} of {len(pairs)} | {misled} | {error:.3f} |")
     print(
         f"\n| Inputs | No wrong part | Wrong and {SURE:.0%} sure | Section error |\n|---|---|---|---|",

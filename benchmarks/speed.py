@@ -8,7 +8,7 @@ python -m benchmarks.speed FOLDER --scale   also ten times the frames and the ve
 import argparse
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -89,7 +89,7 @@ def reader_jobs(bench: Bench, source: Path, target: Path) -> Jobs:
     return jobs
 
 
-def scale_jobs(bench: Bench, clips: list[MeshSequence]) -> Jobs:
+def scale_jobs(bench: Bench, clips: Sequence[MeshSequence]) -> Jobs:
     def saved(label: str, change: Callable[[MeshSequence], MeshSequence]) -> tuple[Path, Path]:
         paths = [bench.folder / f"{label}-{side}.npz" for side in range(2)]
         for path, clip in zip(paths, map(change, clips), strict=True):

@@ -98,18 +98,20 @@ def first_turn(body: PosedProxy, goal: PosedProxy, marked: Ints | None = None) -
 
     Two ends leave that to the axes, and above all to up.
     """
-    marked = np.zeros((0, 2), np.int64) if marked is None else marked
-    one, other = (
-        np.r_[
-            as_points(side.centre),
-            side.points[own],
-            side.centre[:, 0].mean(axis=0) + np.r_[side.axes.T, -side.axes.T],
-        ]
-        for side, own in zip((body, goal), marked.T, strict=True)
-    )
-    say = np.full(len(marked), MARKER_SAY / max(len(marked), 1))
-    upright = np.tile(AXES_SAY, 2) * (len(body.centre) == 2 and len(marked) == 0)
-    return best_rotation(one, other, np.r_[torso_weights(body.centre), say, upright])
+    if marked is not None and len(marked):
+        extra, say = (
+            (body.points[marked[:, 0]], goal.points[marked[:, 1]]),
+            np.full(len(marked), MARKER_SAY / len(marked)),
+        )
+    else:
+        say = np.tile(AXES_SAY, 2)[: 6 * (len(body.centre) == 2)]
+        one, other = (
+            side.centre[:, 0].mean(axis=0) + np.r_[side.axes.T, -side.axes.T][: len(say)]
+            for side in (body, goal)
+        )
+        extra = one, other
+    one, other = (np.r_[as_points(side.centre), own] for side, own in zip((body, goal), extra, strict=True))
+    return best_rotation(one, other, np.r_[torso_weights(body.centre), say])
 
 
 def warp(body: PosedProxy, goal: PosedProxy, rotation: Floats) -> Floats:

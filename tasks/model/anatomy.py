@@ -36,6 +36,7 @@ class BodyPlan:
     upright: bool
     on_all_fours: bool
     cost: float  # the negative logarithm of its probability
+    oddness: float  # how unlike its left and right limbs are: 0 for mirror images
 
     @property
     def has_limbs(self) -> bool:

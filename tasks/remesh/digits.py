@@ -15,7 +15,7 @@ from tasks.remesh.fine_surface import FineSurface
 def digit_pins(
     mesh: CompatibleMesh, source: FineSurface, target: FineSurface, pairs: tuple[DigitPair, ...]
 ) -> tuple[Ints, Floats]:
-    """The vertices on the source's digits, and their places: as far along the partner, and on the same side."""
+    """The vertices on the source's digits, and their places: as far along and round the partner."""
     vertices, goals = [np.arange(0)], [np.zeros((0, 3))]
     normals = vertex_normals(mesh.source, mesh.faces) if pairs else np.zeros((0, 3))
     for one, other, rotation in pairs:

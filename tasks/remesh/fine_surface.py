@@ -40,7 +40,7 @@ class FineSurface:
         self.points = proxy.pose.astype(float) / proxy.size
         self.faces = proxy.welded[proxy.outward(sequence.faces)]
         on_digits = np.concatenate([np.arange(0), *(pair.source.vertices for pair in digits)])
-        self._on_digit = np.isin(sequence.faces, on_digits).any(axis=1)
+        self._on_digit = np.asarray(np.isin(sequence.faces, on_digits).any(axis=1))
         self.thinness = proxy.anchors.interpolate(proxy.faces, anatomy.thinness)
         if is_target:  # it also keeps a few `poses` [n, F, 3], to check the mesh against
             frames = anatomy.frames[_most_unlike(anatomy)]
@@ -75,7 +75,7 @@ class FineSurface:
         return lying
 
     def seated(self, points: Floats) -> Floats:
-        """These points, the first of which are its vertices, with each attachment at the place that holds it."""
+        """These points, which begin with its vertices, with each attachment at the place that holds it."""
         vertices, points = (
             np.unique(self.faces[self.proxy.binding == Binding.attachment.value]),
             points.copy(),

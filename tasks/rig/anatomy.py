@@ -90,7 +90,7 @@ def survey(
         bound=bones is not None,
         plans=tuple(plans),
         limbs=describe_limbs(
-            points, graph, weights, areas, core, ends if len(ends) else height.argmax()[None]
+            points, graph, weights, areas, core, ends if len(ends) else np.array([height.argmax()])
         ),
         hands=hands_of(body, surveyed, plans[0], proxy, character.faces),
         peaks=np.flatnonzero(height - saddle_levels(graph, height) > SLIGHTEST_PEAK),

@@ -1,4 +1,4 @@
-"""Rigged characters in pieces pair part for part, by the truth of the weights that they were generated with."""
+"""Rigged characters in pieces pair part for part, judged by the weights that they were made with."""
 
 from dataclasses import replace
 

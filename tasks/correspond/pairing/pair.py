@@ -6,7 +6,7 @@ import numpy as np
 
 from tasks.correspond.limb_samples import LimbSamples
 from tasks.correspond.pairing.alignment import align_limbs
-from tasks.correspond.pairing.confidence import confidence, confidence_cues
+from tasks.correspond.pairing.confidence import confidence, doubts, lead
 from tasks.correspond.pairing.joints import choose_joints
 from tasks.correspond.pairing.marked import follow_markers
 from tasks.correspond.pairing.naming import difference, limb_names, unpaired_limbs
@@ -29,7 +29,7 @@ def ranked_pairings(
     landmarks: Landmarks | None,
     most: int,
 ) -> tuple[list[Candidate], list[Proposal], float]:
-    """The candidates that were fitted, best first; the proposals that were not; and the chance of all those."""
+    """The candidates that were fitted, best first; the other proposals; and the chance of all others."""
     if landmarks is not None and landmarks.same_mesh:
         proposed = [same_limbs(*anatomies)]
     else:
@@ -54,7 +54,7 @@ def pair_up(
 ) -> tuple[LimbCorrespondence, PairingConfidence]:
     ranked, unlikely, unfitted = ranked_pairings(anatomies, rests, landmarks, settings.pairings_fitted)
     (best, *others), costs = ranked, np.array([candidate.cost for candidate in ranked])
-    cues = confidence_cues(best.proposal, costs, best.misfit, unfitted, sum(side.bound for side in anatomies))
+    sure = confidence(lead(costs, unfitted), doubts(best.proposal, best.misfit, anatomies))
     limbs = tuple(_limbs(best, settings.bone_length))
     rest = int(anatomies[0].frames[best.poses[0]]), int(anatomies[1].frames[best.poses[1]])
     spines = _spines(best.anatomies[0], best.source, limbs, settings.bone_length)
@@ -62,7 +62,7 @@ def pair_up(
     rivals = [*(candidate.proposal for candidate in others), *unlikely]
     is_known = landmarks is not None and landmarks.same_mesh
     pairing = PairingConfidence(
-        1.0 if is_known else confidence(cues),
+        1.0 if is_known else sure,
         difference(best.proposal, rivals[0]) if rivals else "none",
         (one, other),
     )

@@ -14,7 +14,7 @@ SHORTEST = 0.5  # of the free length: a rig may begin a limb further out, but no
 
 
 def joint_depths(anatomy: Anatomy, plan: BodyPlan, slots: Ints) -> Floats:
-    """[L, 3] the depths of the wrist, the elbow and the base of each limb of the anatomy. NaN for no joint."""
+    """[L, 3] the depths of the wrist, the elbow and the base of each limb. NaN for no joint."""
     limbs, free = anatomy.limbs, base_depths(anatomy)
     beyond = np.where((slots == NO_SLOT)[:, None], np.nan, plan.beyond[slots])
     depths = np.array(

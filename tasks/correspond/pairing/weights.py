@@ -3,5 +3,13 @@
 Written by `python -m benchmarks.fit_cues`.
 """
 
-FIT_WEIGHT = 2.0
-CONFIDENCE = {"bias": 0, "lead": 0.5, "lopsided": -2, "spare limbs": 0, "misfit": 0, "rigs": 0}
+FIT_WEIGHT = 0.76
+CONFIDENCE = {
+    "bias": 4.82,
+    "limbs on one side only": -3.21,
+    "spare limbs": -0.55,
+    "unlike twins": -0.74,
+    "misfit": 0.08,
+    "rigs": -0.11,
+    "pieces without a rig": -1.46,
+}

@@ -1,4 +1,4 @@
-"""From the likeliest readings of a body to its limbs: their tips, their joints, and the limbs that are left."""
+"""From the likeliest readings of a body to its limbs: their tips, joints and fingers, and the torso."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.proxy import Proxy
 from tasks.model.roles import Slot
 from tasks.rig.limbs.branches import shape_branches
-from tasks.rig.limbs.cues import Girdles
+from tasks.rig.limbs.cues import Girdles, twin_cues
 from tasks.rig.limbs.readings import alike, search
 from tasks.rig.limbs.survey import Survey
 from tasks.rig.limbs.traits import Posed
@@ -62,13 +62,15 @@ def body_plan(body: Posed, survey: Survey, reading: Reading, prominent: Ints) ->
     branches, chosen, traits = survey.branches, reading.branches, survey.traits[reading.up]
     tips, beyond = np.full(len(Slot), -1), np.full((len(Slot), 3), np.nan)
     if (chosen < 0).all():
-        return BodyPlan(tips, -1, beyond, prominent, np.zeros(3), np.zeros(3), False, False, reading.cost)
+        return BodyPlan(
+            tips, -1, beyond, prominent, np.zeros(3), np.zeros(3), False, False, reading.cost, 0.0
+        )
     frame, regions = Girdles.of(traits, chosen[None, 2:]), _regions(survey, chosen)
     left, forward, upright = frame.left[0], frame.forward[0], bool(frame.upright[0] > UPRIGHT)
     if chosen[2] < 0 <= min(chosen[HEAD], chosen[4]):
         upright = bool(unit(traits.centre[chosen[HEAD]] - frame.hips[0]) @ traits.up > UPRIGHT**0.5)
     face = -1
-    for slot, branch in zip(np.flatnonzero(chosen >= 0), regions, strict=True):
+    for slot, branch in zip(np.flatnonzero(chosen >= 0).tolist(), regions, strict=True):
         inside, along = branches.inside[branch], branches.along[branch]
         found = prominent[inside[prominent]]
         arms = body.points - body.areas[inside] @ body.points[inside] / body.areas[inside].sum()
@@ -92,14 +94,16 @@ def body_plan(body: Posed, survey: Survey, reading: Reading, prominent: Ints) ->
                 joints < 0, np.nan, survey.bones.below[joints][:, survey.owner] @ body.areas
             )
         # Wings have bones of their own. Plates and hair are no limbs, and nothing on another limb is.
-        free = ~traits.overlap[regions].any(axis=0)[:-1] & (survey.evidence.slots[:-1].min(axis=1) < 1)
+        free = ~traits.overlap[regions, :-1].any(axis=0) & (survey.evidence.slots[:-1].min(axis=1) < 1)
         boned = branches.tips[free & (traits.radius[:, 2:].mean(axis=1) < SLENDER * traits.length)]
         others = prominent[branches.inside[np.isin(branches.tips, boned)][:, prominent].any(axis=0)]
     else:
         others = np.setdiff1d(prominent, tips)
     standing = bool(chosen[2] >= 0 and traits.lift[chosen[2:4]].mean() < STANDING_LIFT and not upright)
+    pairs = chosen[2:].reshape(2, 2)
+    oddness = float(np.sum(list(twin_cues(traits, pairs[pairs[:, 0] >= 0]).values()), axis=0).max(initial=0))
     axis = traits.up if upright else forward
-    return BodyPlan(tips, face, beyond, others, forward, axis, upright, standing, reading.cost)
+    return BodyPlan(tips, face, beyond, others, forward, axis, upright, standing, reading.cost, oddness)
 
 
 def torso_core(body: Posed, survey: Survey, plan: BodyPlan) -> Ints:

@@ -15,7 +15,7 @@ Cues = dict[str, Floats]
 
 
 class Girdles(NamedTuple):
-    """The body's frame, for G choices of the four limbs. Vectors are zero where there is nothing to tell by."""
+    """The body's frame, for G choices of the four limbs. Vectors are zero where nothing tells them."""
 
     left: Floats  # [G, 3]
     forward: Floats  # [G, 3]
@@ -125,7 +125,7 @@ def end_cues(traits: Traits, frame: Girdles, role: str) -> Cues:
     near, far = (frame.shoulders, frame.hips)[:: 1 if role == "head" else -1]
     reach, base = traits.centre - near[:, None], traits.curve[:, 0]
     heading, size = unit(reach), np.log(traits.area / (0.15 if role == "head" else 0.04))
-    legged = frame.left.any(axis=1)[:, None]
+    legged = frame.left.any(axis=1, keepdims=True)
     cues = {
         "present": np.ones(1),
         "small": (-size).clip(0),
@@ -159,7 +159,7 @@ def reading_cues(traits: Traits, readings: Ints) -> Cues:
             for name, values in end_cues(traits, frame, role).items()
         }
     head, tail = unit(traits.centre[readings[:, :2].T] - traits.middle)
-    free = ~traits.overlap[readings].any(axis=1)[:, :-1]
+    free = ~traits.overlap[readings, :-1].any(axis=1)
     return cues | {
         "ends together": (readings[:, :2] >= 0).all(axis=1) * (1 + _dot(head, tail)),
         "unexplained": (free * np.sqrt(traits.area)).max(axis=1),

@@ -59,7 +59,7 @@ def is_elongated(points: Floats, faces: Ints, graph: sp.csr_matrix, areas: Float
     if is_convex(points, faces):  # paths along the edges of a box are far from straight
         _, middle, longest = np.linalg.eigvalsh(np.cov(points.T, aweights=areas))
         return bool(longest > SLIM**2 * middle)
-    end = distance_from(graph, core).argmax(keepdims=True)
+    end = np.array([distance_from(graph, core).argmax()])
     return bool(distance_from(graph, end).max() > LONG * np.sqrt(areas.sum()))
 
 

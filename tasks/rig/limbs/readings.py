@@ -32,7 +32,7 @@ def search(traits: Traits, evidence: Evidence, weights: Mapping[str, float]) -> 
     limbs, count = _girdles(traits, evidence), len(traits.area)
     frame = Girdles.of(traits, limbs)
     costs = weighted(girdle_cues(traits, limbs, frame), weights) + evidence.cost(limbs, frame, slice(2, None))
-    taken, ends = traits.overlap[limbs].any(axis=1), []
+    taken, ends = np.asarray(traits.overlap[limbs].any(axis=1)), []
     for slot, role in enumerate(("head", "tail")):
         own = np.c_[weighted(end_cues(traits, frame, role), weights), np.zeros(len(limbs))]
         ends.append(np.where(taken, np.inf, own + evidence.slots[:, slot]))

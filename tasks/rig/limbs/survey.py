@@ -1,4 +1,4 @@
-"""All that the readings of one body are judged by, from its rig if that shows limbs, and else from its shape."""
+"""Gather all that the readings of one body are judged by, from its rig or from its shape."""
 
 from typing import NamedTuple
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from tasks.geometry.mesh import face_areas, face_centres, lengths, sum_by
+from tasks.geometry.mesh import face_areas, face_centres, lengths, scatter, sum_by
+from tasks.geometry.nearest import nearest_rows
 from tasks.geometry.rotations import best_rotation
 from tasks.geometry.topology import weighted_rows
 from tasks.model.arrays import Floats, Ints, Mask
@@ -21,6 +22,8 @@ LIKE_TWINS = 0.1
 SLIGHT, LARGEST = 0.002, 0.3  # of the area: a stud needs no decision, and no prop is as large as that
 WEARER_SHARE = 0.2  # of the largest flesh on its bone
 PERCHED = 0.6
+CONTACT_SAMPLES, CONTACT = 20_000, 0.012
+SPAN = 0.7  # of its length
 
 
 class Shapes(NamedTuple):
@@ -61,6 +64,7 @@ def find_attachments(character: Character, points: Floats, frames: Floats, shell
     single = ~shapes.twinned() & (shapes.areas < LARGEST)
     if skin is None:
         found = _by_motion(character.faces, points, frames, shell, shapes, single)
+        found = _with_a_free_end(found, points, frames, character.faces, shell)
     else:
         found = _by_skin(character, skin, points, shell, shapes, single)
     # A character that is called "Sword", or that is one, keeps its body.
@@ -98,12 +102,36 @@ def _by_skin(
     flesh = _flesh(skin, points, character.faces, shell)
     bone, rigid = heaviest(flesh), flesh.max(axis=1).toarray().ravel() > RIGID_SHARE * shapes.areas
     is_prop = np.array([Word.prop in words_in(name) for name in skin.names])
-    found = flesh @ is_prop > shapes.areas / 2
-    found |= single & shapes.thin() & (rigid | (shapes.extents[:, 0] < FLAT * shapes.extents[:, 1]))
+    found = single & shapes.thin() & (rigid | (shapes.extents[:, 0] < FLAT * shapes.extents[:, 1]))
+    found = _with_a_free_end(found, points, points[None], character.faces, shell)
     for worn in np.flatnonzero(single & rigid & ~found).tolist():
         found[worn] = _is_perched(skin, int(bone[worn]), points, character.faces, shell, worn)
+    found |= flesh @ is_prop > shapes.areas / 2
     if character.face_part is not None:
         found[shell[_prop_parts(character, skin, points)[character.face_part]]] = True
+    return found
+
+
+def _with_a_free_end(found: Mask, points: Floats, frames: Floats, faces: Ints, shell: Ints) -> Mask:
+    """Those that do not stay in touch with the body at both ends, as a patch of its skin or a forearm does."""
+    where = scatter(points, faces, CONTACT_SAMPLES)
+    owner, samples = shell[where.face], where.interpolate(faces, points)
+    while found.any() and (body := np.flatnonzero(~found[owner])).size:
+        own = np.flatnonzero(found[owner])
+        near = body[nearest_rows(samples[body], samples[own])]
+        gaps = [
+            lengths(where[own].interpolate(faces, pose) - where[near].interpolate(faces, pose))
+            for pose in frames
+        ]
+        touches, spanning = np.max(gaps, axis=0) < CONTACT, np.zeros_like(found)
+        for number in np.unique(owner[own[touches]]):
+            mine = owner[own] == number
+            arms = samples[own[mine]] - samples[own[mine]].mean(axis=0)
+            along = arms @ np.linalg.eigh(arms.T @ arms)[1][:, 2]
+            spanning[number] = np.ptp(along[touches[mine]]) >= SPAN * np.ptp(along)
+        if not spanning.any():
+            break
+        found = found & ~spanning
     return found
 
 

@@ -139,7 +139,7 @@ def _is_in_pieces(points: Floats, faces: Ints, largest: Closed) -> bool:
 
 
 def _across_the_hole(surface: Surface, anchors: SurfacePoints, points: Floats, faces: Ints) -> Mask:
-    """The triangles of a ring that join the two sides of its spanned hole, whose middles are the last vertices."""
+    """A ring's triangles that join the two sides of its spanned hole, whose middles are the last vertices."""
     upper, lower = dijkstra(
         edge_graph(surface.points, surface.faces), indices=np.arange(len(surface.points))[-2:]
     )
@@ -194,7 +194,7 @@ def _skin(poses: Floats, faces: Ints, vertex_count: int) -> tuple[Closed, Floats
     tied = weighted_rows(faces[seats.face], seats.bary, poses.shape[1])
     # A share of the neighbours keeps apart the vertices that meet at a rim, and spans the opening within it.
     ring = averaging(sp.csr_matrix((np.ones(coarse.faces.size), half_edges(coarse.faces))))
-    hold = 0.85 / (1 + (lengths(tied @ poses[0] - shape) / (3 * VOXEL)) ** 4)
+    hold = 0.9 / (1 + (lengths(tied @ poses[0] - shape) / (5 * VOXEL)) ** 6)
     carrier = tied
     for _ in range(3):
         carrier = sp.csr_matrix(sp.diags(hold) @ tied + sp.diags(1 - hold) @ ring @ carrier)
@@ -204,7 +204,7 @@ def _skin(poses: Floats, faces: Ints, vertex_count: int) -> tuple[Closed, Floats
 
 
 def _without_handles(closed: Closed, shape: Floats) -> tuple[Closed, Floats, Ints, bool]:
-    """Each handle cut at its narrowest and capped; also a vertex at each cut, and whether the body is a ring."""
+    """Each handle cut and capped; also a vertex at each cut, and whether the body is a ring."""
     if genus(closed.faces) > MOST_HANDLES:
         raise GeometryError(
             f"The mesh has {genus(closed.faces)} handles; the limit is {MOST_HANDLES}. Remesh it as a solid."

@@ -1,4 +1,4 @@
-"""One skin round a body that comes in pieces. Surfaces that touch in one pose and part in another stay apart."""
+"""One skin round a body that comes in pieces. Surfaces that part in some pose are not joined."""
 
 from collections.abc import Callable
 from itertools import product

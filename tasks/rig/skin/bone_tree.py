@@ -42,7 +42,7 @@ class BoneTree(NamedTuple):
 
 
 def bone_tree(skin: Skin, faces: Ints, size: float) -> BoneTree:
-    """For the surface of these triangles. Feet that hang on IK bones and flat exports get their true parents."""
+    """For these triangles. Feet that hang on IK bones, and flat exports, get their true parents."""
     points, joints = skin.bind_pose / size, skin.joints / size
     where = scatter(points, faces, SAMPLES)
     samples = where.interpolate(faces, points)

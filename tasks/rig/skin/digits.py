@@ -13,7 +13,7 @@ AXIS_POINTS = 7
 
 
 def find_hand(bones: BoneTree, joints: Ints, tip: int, points: Floats, owner: Ints) -> Hand | None:
-    """Of the limb with these `limb_joints` and this proxy `tip`. `owner` has a bone for each of the `points`."""
+    """Of the limb with these `limb_joints` and this proxy `tip`. `owner` has the bones of the `points`."""
     end, lower, _ = joints
     if min(end, lower) < 0:
         return None

@@ -13,7 +13,7 @@ ROLE_SAY, SIDE_SAY = 6.0, 1.0
 
 
 def name_costs(branches: Branches, areas: Floats, bones: BoneTree, owner: Ints) -> Floats:
-    """[K, 6] the cost of each branch in each slot. A bone without a telling name counts as its parent does."""
+    """[K, 6] the cost of each branch in each slot. A bone with a silent name counts as its parent."""
     words = [words_in(name) for name in bones.names]
     costs = np.zeros((len(words), len(Slot)))
     for bone, (own, parent) in enumerate(zip(words, bones.parents, strict=True)):
@@ -31,7 +31,7 @@ def name_costs(branches: Branches, areas: Floats, bones: BoneTree, owner: Ints) 
 
 
 def _roles(words: set[Word]) -> dict[Role, float] | None:
-    """How well the name suits each role, from 1 down to -1, which is for those not listed. None if it is silent."""
+    """How well the name suits each role, up to 1; those not listed have -1. None if it is silent."""
     if words & {Word.dressing, Word.prop}:
         return {}
     if words & {Word.head, Word.neck}:

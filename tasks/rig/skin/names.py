@@ -1,4 +1,4 @@
-"""What the name of a bone or a mesh suggests, in any convention and several languages. It is only evidence."""
+"""What the name of a bone or a mesh suggests, in any convention and several languages."""
 
 import re
 import unicodedata
@@ -20,8 +20,8 @@ class Word(Enum):
     wing = r"\bwing|flugel|\baile|\bala\b|крыл|翼|羽"
     upper = r"\bup(per)?|thigh|femur|humerus|\bober|cuisse|muslo|\bcoxa|coscia|бедр|大腿|上腕"
     lower = (
-        r"\blow|fore ?arm|elbow|calf|\bshin|knee|tibia|\bunter|avant bras|antebra|avambra|\bknie|genou|rodilla"
-        r"|предплеч|голен|ひじ|ひざ|肘|膝|小腿|前腕|前臂"
+        r"\blow|fore ?arm|elbow|calf|\bshin|knee|tibia|\bunter|avant bras|antebra|avambra|\bknie|genou"
+        r"|rodilla|предплеч|голен|ひじ|ひざ|肘|膝|小腿|前腕|前臂"
     )
     hand = r"hand(?!le|slot)|wrist|palm|\bfist|\bmain\b|\bmano\b|\bmao\b|кист|手"
     foot = r"foot|hoof|\bpaw|\btoes?\b|\bfuss|\bpied|\bpie\b|стоп|足首|발"
