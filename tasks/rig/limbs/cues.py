@@ -160,7 +160,13 @@ def reading_cues(traits: Traits, readings: Ints) -> Cues:
         }
     head, tail = unit(traits.centre[readings[:, :2].T] - traits.middle)
     free = ~traits.overlap[readings, :-1].any(axis=1)
+    # What is neither an arm, a leg nor the end of the head or the tail should not stand or swing like one.
+    ends = np.r_[traits.tips, -1][readings[:, :2], None]
+    unclaimed = ~traits.overlap[readings[:, 2:], :-1].any(axis=1) & (ends != traits.tips).all(axis=1)
+    size = (traits.length / 0.1).clip(max=1) * unclaimed
     return cues | {
+        "unexplained foot": (size * (1 - traits.lift / 0.08).clip(0)).max(axis=1),
+        "unexplained swing": (size * (traits.swing * traits.length).clip(max=0.08)).max(axis=1),
         "ends together": (readings[:, :2] >= 0).all(axis=1) * (1 + _dot(head, tail)),
         "unexplained": (free * np.sqrt(traits.area)).max(axis=1),
     }

@@ -25,6 +25,7 @@ class Traits(NamedTuple):
     up: Floats  # [3]
     middle: Floats  # [3] of the whole body
     cut: float  # from 0 to 1: the input is open widely, as a fragment is
+    tips: Ints  # [K]
     curve: Floats  # [K, RINGS, 3] ring centres from the rim to the tip, in the usual posture
     centre: Floats  # [K, 3]
     radius: Floats  # [K, RINGS]
@@ -117,6 +118,7 @@ def measure(branches: Branches, body: Posed, is_bound: bool, ups: Floats) -> lis
                 standing,
                 middle,
                 float(np.clip((areas.sum() - 1) / WIDE_OPEN, 0, 1)),
+                branches.tips,
                 curve,
                 centre,
                 radius,

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.spatial import cKDTree
 
 from tasks.geometry.mesh import face_areas, face_centres, lengths, scatter, sum_by
 from tasks.geometry.nearest import nearest_rows
 from tasks.geometry.rotations import best_rotation
-from tasks.geometry.topology import weighted_rows
+from tasks.geometry.topology import twins, weighted_rows
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.character import Character, Skin
 from tasks.rig.skin.bone_tree import heaviest
@@ -23,7 +24,7 @@ SLIGHT, LARGEST = 0.002, 0.3  # of the area: a stud needs no decision, and no pr
 WEARER_SHARE = 0.2  # of the largest flesh on its bone
 PERCHED = 0.6
 CONTACT_SAMPLES, CONTACT = 20_000, 0.012
-SPAN = 0.7  # of its length
+SPAN = 0.7  # of its length, or of its rim
 
 
 class Shapes(NamedTuple):
@@ -64,7 +65,6 @@ def find_attachments(character: Character, points: Floats, frames: Floats, shell
     single = ~shapes.twinned() & (shapes.areas < LARGEST)
     if skin is None:
         found = _by_motion(character.faces, points, frames, shell, shapes, single)
-        found = _with_a_free_end(found, points, frames, character.faces, shell)
     else:
         found = _by_skin(character, skin, points, shell, shapes, single)
     # A character that is called "Sword", or that is one, keeps its body.
@@ -86,7 +86,7 @@ def _by_motion(
         follows[number] = lengths(moved - paths).max(axis=0) < RIGID_SLACK
     rigid = np.zeros(len(single), bool)
     rigid[sizeable] = [follows[number][owner == number].all() for number in sizeable]
-    found = rigid & single & shapes.thin()
+    found = _with_a_free_end(rigid & single & shapes.thin(), points, frames, faces, shell)
     for number in np.flatnonzero(rigid & ~found):
         flesh = follows[number] & ~rigid[owner] & (shapes.areas[owner] > SLIGHT)
         is_held = flesh.any() and np.average(single[owner[flesh]], weights=areas[flesh] + 1e-30) < 0.1
@@ -113,7 +113,12 @@ def _by_skin(
 
 
 def _with_a_free_end(found: Mask, points: Floats, frames: Floats, faces: Ints, shell: Ints) -> Mask:
-    """Those that do not stay in touch with the body at both ends, as a patch of its skin or a forearm does."""
+    """Not those that touch the body at both ends, as a forearm does, nor the patches of its skin."""
+    rim = np.flatnonzero(twins(faces) == -1)
+    if found.any() and len(np.unique(holder := shell[rim // 3])) > 1:
+        gaps, near = cKDTree(points[faces.ravel()[rim]]).query(points[faces.ravel()[rim]], min(8, len(rim)))
+        sewn = ((holder[near] != holder[:, None]) & (gaps < CONTACT)).any(axis=1)
+        found = found & (np.bincount(holder, sewn - SPAN, len(found)) <= 0)
     where = scatter(points, faces, CONTACT_SAMPLES)
     owner, samples = shell[where.face], where.interpolate(faces, points)
     while found.any() and (body := np.flatnonzero(~found[owner])).size:

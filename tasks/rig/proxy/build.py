@@ -2,23 +2,20 @@
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.sparse.csgraph import dijkstra
-from scipy.spatial import cKDTree
 
 from tasks.geometry.decimate import decimate
 from tasks.geometry.frames import full_size_frames, sampled_frames
-from tasks.geometry.geodesic import edge_graph
 from tasks.geometry.laplacian import averaging
 from tasks.geometry.mesh import face_areas, face_centres, lengths, vertex_normals
 from tasks.geometry.nearest import Surface, nearest_rows
 from tasks.geometry.rotations import best_rotation
 from tasks.geometry.subdivide import number_new_vertices, split_faces
 from tasks.geometry.topology import components, half_edges, unique_edges, weighted_rows
-from tasks.model.arrays import Floats, Ints, Mask
+from tasks.model.arrays import Floats, Ints
 from tasks.model.character import Character
 from tasks.model.errors import GeometryError
 from tasks.model.proxy import Binding, Proxy
-from tasks.model.surface import SurfacePoints
+from tasks.rig.proxy.anchors import across_the_hole, companions, on_same_bones, seat_of
 from tasks.rig.proxy.attachments import find_attachments
 from tasks.rig.proxy.repair import (
     Closed,
@@ -39,8 +36,7 @@ STANDING_OFF, MOST_OFF = 0.04, 0.025
 MOST_HANDLES = 200
 SHEET_REACH = 0.01
 PROBED_FRAMES = 12
-STRIDE, MOST_EXAGGERATION = 0.25, 12.0
-NEIGHBOURS, PROBES = 16, 24
+STRIDE, MOST_EXAGGERATION = 0.18, 12.0
 
 
 def build_proxy(character: Character, frame: int, vertex_count: int) -> tuple[Proxy, BoneTree | None]:
@@ -87,16 +83,20 @@ def build_proxy(character: Character, frame: int, vertex_count: int) -> tuple[Pr
 
     surface, owner = Surface.of(closed.carrier @ points, closed.faces), closed.owner[welded]
     tracks = np.array([closed.carrier @ own for own in poses])
-    owner[owner < 0] = _companions(tracks, poses[:, owner < 0])
+    owner[owner < 0] = companions(tracks, poses[:, owner < 0])
     normals = vertex_normals(points, faces)[welded]
     anchors = surface.walk(surface.face_at(owner), points, normals, 0.0 if wrapped else SHEET_REACH)
     binding = np.where(attached, Binding.attachment.value, Binding.unmatched.value)
     binding[shell[body]] = Binding.surface.value
     for number in np.flatnonzero(attached):
-        _hang(anchors, np.unique(character.faces[shell == number]), surface, tracks, poses)
+        own = np.unique(character.faces[shell == number])
+        allowed = on_same_bones(bones.weights, closed.carrier, own) if bones else np.ones(len(shape), bool)
+        seat = seat_of(poses[:, own], tracks, allowed)
+        place = surface.walk(surface.face_at(seat), surface.points[seat])
+        anchors.face[own], anchors.bary[own] = place.face, place.bary
     binding = binding[shell]
     if is_ring:
-        torn = body & _across_the_hole(surface, anchors, points, faces)
+        torn = body & across_the_hole(surface, anchors, points, faces)
         body, binding[torn] = body & ~torn, Binding.unmatched.value
     if wrapped:  # buried faces must not count
         shrink = float(np.sqrt(face_areas(surface.points, surface.faces).sum()))
@@ -136,36 +136,6 @@ def _is_in_pieces(points: Floats, faces: Ints, largest: Closed) -> bool:
     surface, centres = Surface.of(shape, largest.faces), face_centres(points, faces)
     gaps = lengths(surface.at(surface.nearest(centres)) - centres)
     return bool(areas[gaps > STANDING_OFF].sum() > MOST_OFF)
-
-
-def _across_the_hole(surface: Surface, anchors: SurfacePoints, points: Floats, faces: Ints) -> Mask:
-    """A ring's triangles that join the two sides of its spanned hole, whose middles are the last vertices."""
-    upper, lower = dijkstra(
-        edge_graph(surface.points, surface.faces), indices=np.arange(len(surface.points))[-2:]
-    )
-    side = (upper - lower)[anchors.nearest_vertex(surface.faces)][faces]
-    longest = lengths(points[faces] - points[faces[:, [1, 2, 0]]]).max(axis=1)
-    return (side.min(axis=1) * side.max(axis=1) < 0) & (np.ptp(side, axis=1) > 3 * longest + STANDING_OFF * 3)
-
-
-def _companions(tracks: Floats, paths: Floats) -> Ints:
-    """For each path [F, k, 3], the near one among the tracks [F, P, 3] that stays closest to it."""
-    if len(tracks) == 1 or paths.shape[1] == 0:
-        return nearest_rows(tracks[0], paths[0])
-    near = cKDTree(tracks[0]).query(paths[0], min(NEIGHBOURS, tracks.shape[1]))[1]
-    furthest = np.zeros(near.shape)
-    for track, path in zip(tracks, paths, strict=True):
-        furthest = np.maximum(furthest, lengths(track[near] - path[:, None]))
-    return near[np.arange(len(near)), furthest.argmin(axis=1)]
-
-
-def _hang(anchors: SurfacePoints, vertices: Ints, surface: Surface, tracks: Floats, poses: Floats) -> None:
-    """Anchors all of an attachment's vertices at the one place that it stays closest to."""
-    paths = poses[:, vertices[:: len(vertices) // PROBES + 1]]
-    gaps = np.array([lengths(track[:, None] - path) for track, path in zip(tracks, paths, strict=True)])
-    seat = (gaps.max(axis=0) + np.ptp(gaps, axis=0)).min(axis=1).argmin(keepdims=True)
-    place = surface.walk(surface.face_at(seat), surface.points[seat])
-    anchors.face[vertices], anchors.bary[vertices] = place.face, place.bary
 
 
 def _resampled(points: Floats, closed: Closed, vertex_count: int) -> Closed:

@@ -9,7 +9,7 @@ from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from tasks.geometry.kernel import kernel, plain
-from tasks.geometry.mesh import scatter, signed_volume
+from tasks.geometry.mesh import area_normals, scatter, signed_volume, unit
 from tasks.geometry.vector import dot, minus, mixed, row
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.errors import GeometryError
@@ -20,7 +20,8 @@ VOXEL = 0.006  # in sqrt(area), like all lengths here
 MOST_VOXELS = 6e6
 BRIDGES = (1.0, 2.0, 3.0)  # half the widest gap that is closed, in voxels
 FEW_HANDLES = 16
-PARTING, GIVE = 0.045, 1.6  # points are apart if they get this much further than so many times their distance
+PARTING, GIVE = 0.05, 1.6  # points are apart if they get this much further than so many times their distance
+FACING = 0.4  # the cosine between each normal and the line to the other surface
 LEAST_PIECE = 0.004  # of the area: a smaller piece that touches nothing gets no strut
 LONGEST_STRUT = 0.25
 LEAST_COVER = 0.9
@@ -56,12 +57,25 @@ def wrap(poses: Floats, faces: Ints) -> Wrap:
     def parting(one: Ints, other: Ints) -> Floats:
         return _parting(tracks, faces, where.face, where.bary, plain(one, np.int64), plain(other, np.int64))
 
+    normals = unit(area_normals(poses[0], faces))[where.face] @ axes
+    unpadded = _filled(_filled(sample_in >= 0))
+
+    def facing(one: Ints, other: Ints) -> Mask:
+        gaps = unit(samples[other] - samples[one])
+        return (
+            np.minimum(*((gaps * way * normals[end]).sum(axis=1) for way, end in ((1, one), (-1, other))))
+            > FACING
+        )
+
     best: tuple[int, Floats, Ints, Mask] | None = None
     for bridge in BRIDGES:
         solid = _filled(_filled(distance <= bridge))  # again, to plug the lines of sight through cracks
         if bridge > 1:  # gaps close, but fingers get no thicker
             solid = ndimage.binary_erosion(solid, iterations=int(bridge) - 1) | (distance <= 1)
-        _carve(solid, owner, parting)
+        solid.flat[_cuts(solid, owner, lambda one, other: parting(one, other) > PARTING)] = False
+        if bridge == 1:  # nor does the padding join two legs that stand close
+            padding = _cuts(solid, owner, facing)
+            solid.flat[padding[~unpadded.flat[padding]]] = False
         flesh, solid = (
             solid,
             _strutted(solid, owner, np.ravel_multi_index(cells, solid.shape), parting, voxel),
@@ -86,14 +100,14 @@ def _filled(crust: Mask) -> Mask:
     return (walls >= len(SIGHT_LINES) - OPEN_LINES) & (walls != BORDER)
 
 
-def _carve(solid: Mask, owner: Ints, parting: Parting) -> None:
-    """Clears both voxels wherever two neighbours belong to surfaces that part."""
+def _cuts(solid: Mask, owner: Ints, apart: Callable[[Ints, Ints], Mask]) -> Ints:
+    """Both voxels wherever two neighbours belong to surfaces that are `apart`."""
     inside, cuts = np.flatnonzero(solid), []
     for step in (solid[0].size, solid.shape[2], 1):
         pairs = inside[solid.flat[inside + step]]
-        apart = pairs[parting(owner.flat[pairs], owner.flat[pairs + step]) > PARTING]
-        cuts += [apart, apart + step]
-    solid.flat[np.concatenate(cuts)] = False
+        pairs = pairs[apart(owner.flat[pairs], owner.flat[pairs + step])]
+        cuts += [pairs, pairs + step]
+    return np.concatenate(cuts)
 
 
 def _strutted(solid: Mask, owner: Ints, cells: Ints, parting: Parting, voxel: float) -> Mask:
