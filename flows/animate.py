@@ -18,7 +18,7 @@ from tasks.blend.task import (
     review_frames,
     survey_ground,
 )
-from tasks.geometry.frames import full_size_frames
+from tasks.geometry.full_size import full_size_frames
 from tasks.load.settings import DatasetSettings
 from tasks.model.arrays import Floats, Ints
 from tasks.model.morph import Morph

@@ -59,7 +59,7 @@ def _pictures(sequence: "MeshSequence") -> "Iterator[Ints]":
     """There is no rig to tell the body's heading, so the camera looks at its longer side."""
     import numpy as np
 
-    from tasks.geometry.frames import first_pose
+    from tasks.geometry.full_size import first_pose
     from tasks.model.morph import Morph, Timeline
     from tasks.report.display_colors import vertex_colors
     from tasks.report.film import Footage

@@ -119,7 +119,11 @@ def _read_rig(dataset: DatasetSettings, sequences: tuple[Character, Character]) 
         if path.stat().st_size > MOST_BYTES:
             raise bad_file(path, f"it is past the limit of {MOST_BYTES:,} bytes for a rig", "Check the path.")
         file = parse_rig(read_text(path), str(path), sequences)
-    for side, rest, up in zip(SIDES, file.rest, file.up, strict=True):
+    for side, rest, up, skin in zip(SIDES, file.rest, file.up, file.skin, strict=True):
+        require(
+            getattr(dataset, f"{side}_skin") or not skin,
+            f"dataset.{side}_skin is false, but {path} was made with it. Run flows.rig again.",
+        )
         for key, written in (("rest", rest), ("up", up)):
             given = getattr(dataset, f"{side}_{key}")
             require(

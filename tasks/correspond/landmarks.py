@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tasks.geometry.frames import first_pose
+from tasks.geometry.full_size import first_pose
 from tasks.geometry.mesh import diagonal, lengths
 from tasks.geometry.nearest import Surface, nearest_rows
 from tasks.model.arrays import Floats, Ints

@@ -44,8 +44,10 @@ def pair_limbs(
             for side, anatomy in enumerate(anatomies)
         )
         notes = ("The limbs are paired as the rig file says.", *notes)
-        return edited, PairingConfidence(1.0, "none", (one, other), notes), landmarks
+        return edited, PairingConfidence(1.0, "none", (one, other), (False, False), notes), landmarks
     correspondence, pairing = pair_up(sequences, anatomies, rests, landmarks, settings)
+    if rigged := [side for side, own in zip(SIDES, pairing.by_rig, strict=True) if own]:
+        notes = (f"The rig in the file gave the limbs of the {' and the '.join(rigged)}.", *notes)
     return correspondence, replace(pairing, notes=notes), landmarks
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tasks.geometry.frames import first_pose
+from tasks.geometry.full_size import first_pose
 from tasks.geometry.mesh import face_centres, lengths
 from tasks.geometry.nearest import Surface
 from tasks.model.appearance import Appearance

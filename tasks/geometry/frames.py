@@ -9,29 +9,10 @@ from tasks.model.sequence import MeshSequence
 SAMPLED_FRAMES = 48
 PROBES = 3000
 HUDDLE_WEIGHT = 0.3
-SIZE_PROBES = 100
-SHRUNKEN, FULL_SIZE = 0.2, 0.95
 
 
 def sampled_frames(count: int, most: int = SAMPLED_FRAMES) -> Ints:
     return np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(np.int64))
-
-
-def full_size_frames(sequence: MeshSequence) -> Ints:
-    """All frames but those in which the character is scaled down, as when it pops in or out."""
-    faces = sequence.faces[:: len(sequence.faces) // SIZE_PROBES + 1]
-    sizes = lengths(sequence.vertices[:, faces[:, 0]] - sequence.vertices[:, faces[:, 1]]).sum(axis=1)
-    usual = np.quantile(sizes, 0.75)
-    shown, whole = sizes >= SHRUNKEN * usual, np.flatnonzero(sizes >= FULL_SIZE * usual)
-    # The frames in which it grows to its size go with those in which it is gone.
-    shown[: whole[0]] &= shown[0]
-    shown[whole[-1] + 1 :] &= shown[-1]
-    return np.flatnonzero(shown)
-
-
-def first_pose(sequence: MeshSequence) -> Floats:
-    """Frame 0, unless the character is scaled down there."""
-    return sequence.vertices[full_size_frames(sequence)[0]]
 
 
 def strain(sequence: MeshSequence, frames: Ints) -> Floats:

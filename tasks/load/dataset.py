@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from tasks.geometry.frames import full_size_frames
+from tasks.geometry.full_size import full_size_frames
 from tasks.load.download import download_frames
 from tasks.load.locate import locate, user_path
 from tasks.load.markers import read_markers

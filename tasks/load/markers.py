@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tasks.geometry.frames import first_pose
+from tasks.geometry.full_size import first_pose
 from tasks.load.checks import bad_file
 from tasks.load.locate import user_path
 from tasks.load.marker_numbers import decimal_marks, parse_number

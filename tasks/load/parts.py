@@ -1,4 +1,7 @@
-"""A character's named parts, and leaving some out. Vertices keep their numbers."""
+"""A character's named parts, and leaving some out. Vertices keep their numbers.
+
+The compiled loops are imported late, as most files need none of this.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,9 +9,7 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
-from tasks.geometry.frames import first_pose
-from tasks.geometry.mesh import face_areas
-from tasks.geometry.topology import components, half_edges
+from tasks.geometry.full_size import first_pose
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.character import Character
 from tasks.model.errors import require
@@ -22,6 +23,8 @@ def with_named_parts(character: Character) -> Character:
     """If the file names none, its shells are numbered, largest first."""
     if character.face_part is not None:
         return character
+    from tasks.geometry.mesh import face_areas
+
     shell = _shells(character)
     order = np.argsort(-np.bincount(shell, face_areas(first_pose(character), character.faces)), kind="stable")
     names = tuple(f"shell-{number + 1}" for number in range(len(order)))
@@ -46,14 +49,14 @@ def without_parts(character: Character, patterns: Sequence[str], key: str) -> Ch
 
 def without_ground(character: Character) -> Character:
     """A ground is a level sheet or slab under all the rest, and at least as wide."""
-    shell = _shells(character)
-    if not shell.any():
-        return character
-    corners = first_pose(character)[character.faces]
-    lows, highs = np.full((shell.max() + 1, 3), np.inf), np.full((shell.max() + 1, 3), -np.inf)
-    np.minimum.at(lows, shell, corners.min(axis=1))
-    np.maximum.at(highs, shell, corners.max(axis=1))
+    points = first_pose(character)
     for up in map("xyz".index, character.up_axis or "yz"):
+        if not _has_a_wide_foot(points, character.faces, up):
+            continue
+        shell, corners = _shells(character), points[character.faces]
+        lows, highs = np.full((shell.max() + 1, 3), np.inf), np.full((shell.max() + 1, 3), -np.inf)
+        np.minimum.at(lows, shell, corners.min(axis=1))
+        np.maximum.at(highs, shell, corners.max(axis=1))
         widths = np.delete(highs - lows, up, axis=1)
         level = highs[:, up] - lows[:, up] < GROUND_THICKNESS * widths.min(axis=1)
         if level.all():
@@ -66,11 +69,24 @@ def without_ground(character: Character) -> Character:
     return character
 
 
+def _has_a_wide_foot(points: Floats, faces: Ints, up: int) -> bool:
+    """A quick sign of a ground: the vertices that share no triangle with the upper half are spread widely."""
+    heights, used = points[:, up], np.bincount(faces.ravel(), minlength=len(points)) > 0
+    low = used & (heights < (heights[used].min() + heights[used].max()) / 2)
+    low[faces[~low[faces].all(axis=1)]] = False
+    foot, whole = (
+        np.delete(np.ptp(points[own], axis=0), up).prod() if own.any() else 0 for own in (low, used)
+    )
+    return bool(foot > whole / 2)
+
+
 def _listed(names: Sequence[str]) -> str:
     return ", ".join(names[:MOST_LISTED]) + ", ..." * (len(names) > MOST_LISTED)
 
 
 def _shells(character: Character) -> Ints:
+    from tasks.geometry.topology import components, half_edges
+
     shell = components(character.vertices.shape[1], *half_edges(character.faces))[character.faces[:, 0]]
     return np.unique(shell, return_inverse=True)[1]
 

@@ -43,6 +43,10 @@ class BodyPlan:
         """Arms or legs."""
         return bool((self.tips[2:] >= 0).any())
 
+    @property
+    def is_rigged(self) -> bool:
+        return not np.isnan(self.beyond).all()
+
     def unpaired(self, paired: Ints) -> Ints:
         """The tips of the limbs that are not among these."""
         tips = np.r_[self.tips[int(self.face in paired) :], self.others]

@@ -1,11 +1,13 @@
 """An input, with all that its file says about it."""
 
 from dataclasses import dataclass
-
-import scipy.sparse as sp
+from typing import TYPE_CHECKING
 
 from tasks.model.arrays import Floats, Ints
 from tasks.model.sequence import MeshSequence
+
+if TYPE_CHECKING:  # converting a file need not wait for it
+    import scipy.sparse as sp
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,7 +17,7 @@ class Skin:
     names: tuple[str, ...]  # [B]
     parents: Ints  # [B] -1 for a root
     joints: Floats  # [B, 3] where each bone begins, in the bind pose
-    weights: sp.csr_matrix  # [n, B] rows sum to 1
+    weights: "sp.csr_matrix"  # [n, B] rows sum to 1
     bind_pose: Floats  # [n, 3] upright, in the units of the frames
 
 

@@ -56,6 +56,7 @@ class PairingConfidence:
     confidence: float  # the probability that every head, arm and leg has its true partner
     runner_up: str  # how the second-best pairing differs, in words
     unpaired: tuple[tuple[UnpairedLimb, ...], tuple[UnpairedLimb, ...]]  # the source's and the target's
+    by_rig: tuple[bool, bool]  # its limbs are those of the artist's rig, and not those of its shape
     notes: tuple[str, ...] = ()
 
 

@@ -8,8 +8,8 @@ from tasks.model.errors import require
 @dataclass
 class RigSettings:
     proxy_vertices: int = 2500  # resolution of the stand-in on which a character is analysed
-    limb_prominence: float = 0.1  # how far a part must stick out to be a limb
-    pairings_fitted: int = 5  # how many of the proposed limb pairings are tried by fitting
+    limb_prominence: float = 0.1  # how far a tusk or a horn must stick out to be a limb
+    pairings_fitted: int = 5  # the most limb pairings that are tried by fitting
     bone_length: float = 0.11  # the usual distance between joints
     cage_vertices: int = 100  # besides four at each joint, and before refinement
     cage_tolerance: float = 0.3  # % of the diagonal; the cage is refined where it misses by more

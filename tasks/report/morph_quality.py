@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tasks.geometry.frames import first_pose, full_size_frames
+from tasks.geometry.full_size import first_pose, full_size_frames
 from tasks.geometry.mesh import diagonal, face_areas, lengths
 from tasks.geometry.rotations import best_rotation
 from tasks.geometry.topology import compact

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tasks.geometry.frames import first_pose
+from tasks.geometry.full_size import first_pose
 from tasks.geometry.nearest import Surface
 from tasks.model.arrays import Floats, Ints
 from tasks.model.morph import Morph

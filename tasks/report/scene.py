@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tasks.geometry.frames import first_pose
+from tasks.geometry.full_size import first_pose
 from tasks.geometry.mesh import lengths
 from tasks.geometry.nearest import nearest_rows
 from tasks.model.appearance import to_srgb

@@ -35,6 +35,7 @@ def summarize(
             "runner_up": pairing.runner_up,
             "limbs": list(findings.limbs),
             "unpaired": dict(zip(sides, map(len, pairing.unpaired), strict=True)),
+            "by_rig": dict(zip(sides, pairing.by_rig, strict=True)),
             "unpaired_limbs": {
                 side: list(map(asdict, limbs)) for side, limbs in zip(sides, pairing.unpaired, strict=True)
             },

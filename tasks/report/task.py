@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tasks.geometry.frames import first_pose
+from tasks.geometry.full_size import first_pose
 from tasks.model.arrays import Floats, Ints
 from tasks.model.markers import Markers
 from tasks.model.morph import Morph

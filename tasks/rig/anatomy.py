@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from tasks.geometry.decimate import decimate
-from tasks.geometry.frames import first_of_least, full_size_frames, sampled_frames, strain
+from tasks.geometry.frames import first_of_least, sampled_frames, strain
+from tasks.geometry.full_size import full_size_frames
 from tasks.geometry.geodesic import distance_from, saddle_levels
 from tasks.geometry.laplacian import cotangent_weights
 from tasks.geometry.level import axis_named

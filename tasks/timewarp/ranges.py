@@ -1,6 +1,6 @@
 """Which frames of the inputs a schedule uses."""
 
-from tasks.geometry.frames import full_size_frames
+from tasks.geometry.full_size import full_size_frames
 from tasks.model.errors import require
 from tasks.model.schedule import ScheduleSettings
 from tasks.model.sequence import MeshSequence

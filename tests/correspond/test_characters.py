@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.characters import listed_pairs
+from benchmarks.characters import Clip, listed_pairs
 from benchmarks.pairing import score_pair, score_parts
+from tasks.correspond.rig_file.write import rig_text
 from tasks.geometry.mesh import vertex_areas
 from tasks.load.parts import without_ground
 from tasks.model.character import Character
@@ -14,7 +15,10 @@ from tasks.model.proxy import Binding
 from tasks.model.roles import Role
 from tasks.report.findings import SURE
 from tasks.report.parts import part_facts
+from tasks.runtime.task import gather
+from tests.blend.staging import Pair
 from tests.creatures.puppets import beast, equipped, person, write_puppet
+from tests.load.common import save
 from tests.rig.mapping import Mapping
 
 SECTION_ERROR = 0.035
@@ -124,3 +128,30 @@ def test_a_rig_pairs_with_a_bare_mesh_sequence(made):
 @pytest.mark.parametrize(("row", "form"), [(0, "baked"), (12, "published"), (18, "renamed")])
 def test_published_characters(shared_data, row, form):
     assert not score_pair(form, listed_pairs(shared_data / "characters" / "pairs.csv")[row]).wrong
+
+
+def test_a_rig_file_of_rigged_characters_gives_the_same_limbs(made, tmp_path):
+    source, target = made(equipped(person()))[0], made(beast(), one_skin=True)[0]
+    found = Mapping(source, target)
+    text = rig_text(found.correspondence, found.pairing, found.sequences, gather(found.rigged.anatomies))
+    again = Mapping(source, target, rig=str(save(tmp_path / "rig.yaml", text)))
+    assert again.correspondence == found.correspondence and again.pairing.unpaired == found.pairing.unpaired
+
+
+def test_a_rig_file_of_the_last_release_still_works(shared_data):
+    clips = Clip(shared_data / "files" / "fox.glb", "Run"), Clip(shared_data / "files" / "wolf.glb", "Gallop")
+    source, target = (clip.read() for clip in clips)
+    mapping, score = scored(source, target, rig=str(shared_data / "released" / "fox_wolf_rig.yaml"))
+    assert not score.wrong and mapping.correspondence.limbs[0].base == (0.5167, 0.508)
+
+
+@pytest.mark.parametrize("side", [0, 1])
+def test_a_clip_that_pops_in_and_out_morphs(made, side):
+    pair = [made(beast(legs=legs), one_skin=True)[0] for legs in (1.0, 0.7)]
+    frames = pair[side].vertices
+    popping = np.r_[[0 * frames[0], frames[0] / 2], frames, [0 * frames[0]]]
+    plain = Pair.of(*pair).play()
+    pair[side] = replace(pair[side], vertices=popping)
+    played = Pair.of(*pair).play()
+    np.testing.assert_allclose(played.vertices, plain.vertices, atol=1e-4)
+    assert (played.timeline.source_time, played.timeline.target_time)[side].min() >= 2

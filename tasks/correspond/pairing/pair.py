@@ -65,6 +65,7 @@ def pair_up(
         1.0 if is_known else sure,
         difference(best.proposal, rivals[0]) if rivals else "none",
         (one, other),
+        (anatomies[0].plans[0].is_rigged, anatomies[1].plans[0].is_rigged),
     )
     return LimbCorrespondence(limbs, spines, rest), pairing
 

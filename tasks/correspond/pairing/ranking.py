@@ -112,7 +112,7 @@ def _fit(anatomies: tuple[Anatomy, Anatomy], rests: Rests, proposal: Proposal) -
     source, target = map(with_tips, anatomies, proposal.tips.T)
     one, other, joints = samples_of(source), samples_of(target), None
     a, b, unlike = closest_poses(source, target, one, other, rests)
-    if not any(np.isnan(plan.beyond).all() for plan in proposal.plans):
+    if all(plan.is_rigged for plan in proposal.plans):
         depths, joints = matched_depths(
             *map(joint_depths, (source, target), proposal.plans, proposal.slots.T)
         )

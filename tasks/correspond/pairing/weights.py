@@ -3,13 +3,13 @@
 Written by `python -m benchmarks.fit_cues`.
 """
 
-FIT_WEIGHT = 0.76
+FIT_WEIGHT = 0.81
 CONFIDENCE = {
-    "bias": 4.82,
-    "limbs on one side only": -3.21,
-    "spare limbs": -0.55,
-    "unlike twins": -0.74,
-    "misfit": 0.08,
-    "rigs": -0.11,
-    "pieces without a rig": -1.46,
+    "bias": 5.67,
+    "limbs on one side only": -3.04,
+    "spare limbs": -0.66,
+    "unlike twins": -1.7,
+    "misfit": -0.11,
+    "rigs": -0.12,
+    "pieces without a rig": -1.34,
 }

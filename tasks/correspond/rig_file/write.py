@@ -12,7 +12,8 @@ from tasks.model.correspondence import LimbCorrespondence, PairingConfidence
 
 HEAD = "# The rig of two characters, as rig.png shows it. Edit it, and pass it as dataset.rig=FILE."
 CLIPS = """\
-# mesh and frames tell which clip the file is for. rest is the frame in which both stand alike."""
+# mesh and frames tell which clip the file is for. rest is the frame in which both stand alike.
+# skin: true says that the lengths were measured in the bind pose of the input's own rig."""
 LIMBS = """\
 # Each limb joins a part of the source to a part of the target. To change partners, swap two `target` lines.
 #   tip     the vertex at the limb's end, counted from 0

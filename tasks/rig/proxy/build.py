@@ -4,7 +4,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from tasks.geometry.decimate import decimate
-from tasks.geometry.frames import full_size_frames, sampled_frames
+from tasks.geometry.frames import sampled_frames
+from tasks.geometry.full_size import full_size_frames
 from tasks.geometry.laplacian import averaging
 from tasks.geometry.mesh import face_areas, face_centres, lengths, vertex_normals
 from tasks.geometry.nearest import Surface, nearest_rows
