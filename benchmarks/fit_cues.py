@@ -31,7 +31,7 @@ from tasks.rig.limbs.survey import Survey, survey_branches
 
 ROUNDS, KEPT = 4, 80  # each round adds the readings that the weights so far like best
 PAIRS = 500
-RIDGE = 0.02
+RIDGE = 0.05
 # Cues whose sign is no matter of data.
 AGAINST = (
     "twins|small|large|stubby|conical|(fore|hind) lift|unexplained|rises|far apart|girdles|shoulders|aside"

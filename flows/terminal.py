@@ -21,8 +21,9 @@ def say(text: str) -> None:
 
 
 def list_results(paths: Iterable[Path]) -> None:
-    print("Results:")
-    for path in paths:
+    for number, path in enumerate(paths):
+        if number == 0:
+            print("Results:")
         with contextlib.suppress(ValueError):
             path = path.relative_to(Path.cwd())
         print(printable(f"  {path}"), flush=True)

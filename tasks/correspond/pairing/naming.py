@@ -3,6 +3,7 @@
 import numpy as np
 
 from tasks.correspond.pairing.proposals import NO_SLOT, Proposal
+from tasks.correspond.pairing.ranking import Candidate
 from tasks.model.anatomy import Anatomy, BodyPlan
 from tasks.model.arrays import Ints
 from tasks.model.correspondence import UnpairedLimb
@@ -62,17 +63,19 @@ def _called(anatomy: Anatomy, plan: BodyPlan, tip: int) -> str:
     return " ".join([*(words or ["middle"]), "limb"])
 
 
-def difference(best: Proposal, second: Proposal) -> str:
+def difference(best: Candidate, second: Proposal) -> str:
     """How the second pairing differs from the best, in words."""
-    names = [name for name, _ in limb_names(best)]
-    called, partners = dict(zip(best.tips[:, 1].tolist(), names, strict=True)), dict(second.tips.tolist())
+    names, rows = [name for name, _ in limb_names(best.proposal)], []
+    for anatomy, rings, tips in zip(best.anatomies, (best.source, best.target), second.tips.T, strict=True):
+        shares = anatomy.limbs.depth[:, tips] / rings.depth[:, :1]
+        rows.append(np.where(shares.min(axis=0) < 1, shares.argmin(axis=0), -1).tolist())
+    partners, called = (
+        dict(zip(*rows, strict=True)),
+        [*(f"the target's {name}" for name in names), "another limb"],
+    )
     changes = [
-        f"{name} unpaired"
-        if tip not in partners
-        else f"{name} to the target's {called[partners[tip]]}"
-        if partners[tip] in called
-        else f"{name} to another limb"
-        for name, (tip, partner) in zip(names, best.tips.tolist(), strict=True)
-        if partners.get(tip) != partner
+        f"{name} to {called[partners[row]]}" if row in partners else f"{name} unpaired"
+        for row, name in enumerate(names)
+        if partners.get(row) != row
     ]
-    return ", ".join(changes) or "more limbs paired"
+    return ", ".join(changes) or "the same limbs, with other tips or more of them"

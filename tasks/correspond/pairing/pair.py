@@ -63,7 +63,7 @@ def pair_up(
     is_known = landmarks is not None and landmarks.same_mesh
     pairing = PairingConfidence(
         1.0 if is_known else sure,
-        difference(best.proposal, rivals[0]) if rivals else "none",
+        difference(best, rivals[0]) if rivals else "none",
         (one, other),
         (anatomies[0].plans[0].is_rigged, anatomies[1].plans[0].is_rigged),
     )

@@ -79,7 +79,7 @@ def body_plan(body: Posed, survey: Survey, reading: Reading, prominent: Ints) ->
         if slot == HEAD and upright:
             scores = arms @ traits.up - 2 * aside - 0.3 * np.abs(arms @ forward)
             face = _best(inside, arms @ forward - 2 * aside - 0.5 * np.abs(arms @ traits.up))
-        tips[slot] = _best(inside, scores)
+        tips[slot] = _best(inside, scores - (aside > CENTRAL / 2))  # not on an antenna
         # A tip that stands out by itself is the end, unless it is one of two ears or horns.
         if (
             not survey.bones
