@@ -34,14 +34,14 @@ def convert(settings: ConvertSettings) -> Path:
     from tasks.export.video import write_mp4
     from tasks.load.dataset import resolve_path
     from tasks.load.locate import user_path
-    from tasks.load.parts import without_ground, without_parts
+    from tasks.load.parts import without_parts, without_scenery
     from tasks.load.sequence import read_sequence, sequence_files
 
     source, path = resolve_path(settings.source), user_path(settings.to)
     kind = format_of(path)
     sequence = without_parts(read_sequence(source, settings.clip), settings.exclude, "exclude")
     if kind is Format.npz:  # as the morph reads it
-        sequence = without_ground(sequence)
+        sequence = without_scenery(sequence)
     frames, count, _ = sequence.vertices.shape
     places, notes = destinations(path, single_file=frames == 1), list(sequence.notes)
     check_replaceable(places, sequence_files(source))

@@ -16,13 +16,13 @@ class PartsSettings:
 
 def list_parts(settings: PartsSettings) -> None:
     from tasks.load.dataset import resolve_path
-    from tasks.load.parts import with_named_parts, without_ground
+    from tasks.load.parts import with_named_parts, without_scenery
     from tasks.load.sequence import read_sequence
     from tasks.model.rig_settings import RigSettings
     from tasks.report.parts import part_facts
     from tasks.rig.anatomy import posed_proxy
 
-    character = without_ground(with_named_parts(read_sequence(resolve_path(settings.source), settings.clip)))
+    character = without_scenery(with_named_parts(read_sequence(resolve_path(settings.source), settings.clip)))
     parts = part_facts(character, posed_proxy(character, RigSettings.proxy_vertices)[0])
     print(f"{'Triangles':>9}  {'Binding':10}  Part")
     for part in parts:

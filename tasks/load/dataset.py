@@ -7,7 +7,7 @@ from tasks.geometry.full_size import full_size_frames
 from tasks.load.download import download_frames
 from tasks.load.locate import locate, user_path
 from tasks.load.markers import read_markers
-from tasks.load.parts import without_ground, without_parts
+from tasks.load.parts import without_parts, without_scenery
 from tasks.load.sequence import read_located, sequence_files
 from tasks.load.settings import UNSET, DatasetSettings
 from tasks.model.character import Character
@@ -61,8 +61,8 @@ def read_inputs(settings: DatasetSettings) -> Inputs:
 
 def pair_inputs(settings: DatasetSettings, source: Character, target: Character) -> Inputs:
     """Leave out what is not to be morphed, check the settings against the clips, and read the markers."""
-    source = without_ground(without_parts(source, settings.source_exclude, "dataset.source_exclude"))
-    target = without_ground(without_parts(target, settings.target_exclude, "dataset.target_exclude"))
+    source = without_scenery(without_parts(source, settings.source_exclude, "dataset.source_exclude"))
+    target = without_scenery(without_parts(target, settings.target_exclude, "dataset.target_exclude"))
     notes = []
     for side, path, sequence in zip(
         ("source", "target"), input_paths(settings), (source, target), strict=True

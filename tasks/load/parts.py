@@ -47,7 +47,24 @@ def without_parts(character: Character, patterns: Sequence[str], key: str) -> Ch
     return _with_only(character, kept, "Left out, as asked")
 
 
-def without_ground(character: Character) -> Character:
+def without_scenery(character: Character) -> Character:
+    """Without a ground plane, or what stands beside a skinned character and is no part of its rig."""
+    character = _without_ground(character)
+    if character.skin is None or character.face_part is None:
+        return character
+    idle = (character.skin.weights @ character.skin.idle)[character.faces[:, 0]] > 0.5
+    if idle.all() or not idle.any():
+        return character
+    places, up = first_pose(character)[character.faces].mean(axis=1), "xyz".index(character.up_axis or "y")
+    low, high = places[~idle].min(axis=0), places[~idle].max(axis=0)
+    aside = np.delete((places < low) | (places > high), up, axis=1).any(axis=1)
+    # A hat that was never parented is neither on the ground nor off to one side.
+    grounded = np.bincount(character.face_part, places[:, up] < low[up] + GROUND_LEVEL * (high - low)[up]) > 0
+    standing = idle & (grounded | (np.bincount(character.face_part, aside - 0.5) > 0))[character.face_part]
+    return _with_only(character, ~standing, "Scenery is left out") if standing.any() else character
+
+
+def _without_ground(character: Character) -> Character:
     """A ground is a level sheet or slab under all the rest, and at least as wide."""
     points = first_pose(character)
     for up in map("xyz".index, character.up_axis or "yz"):

@@ -25,7 +25,7 @@ def read_skin(stage: Any, meshes: list[Any], time: float) -> Skin | None:
         joints += list((binds @ placement)[:, 3, :3])
         bound |= {query.GetPrim(): (query, first, tokens, placement) for query in queries}
 
-    poses, bones, shares = [], [], []
+    skeletal, poses, bones, shares = len(names), [], [], []
     for mesh in meshes:
         points = np.array(mesh.GetPointsAttr().Get(time), float)
         query, first, tokens, placement = bound.get(mesh.GetPrim(), (None, 0, [], np.eye(4)))
@@ -56,7 +56,14 @@ def read_skin(stage: Any, meshes: list[Any], time: float) -> Skin | None:
     ]
     weights = sp.vstack(rows, format="csr")
     weights.eliminate_zeros()
-    return Skin(tuple(names), np.array(parents), np.array(joints), weights, np.concatenate(poses))
+    return Skin(
+        tuple(names),
+        np.array(parents),
+        np.array(joints),
+        weights,
+        np.arange(len(names)) >= skeletal,
+        np.concatenate(poses),
+    )
 
 
 def _bindings(stage: Any) -> list[tuple[Any, list[Any]]]:

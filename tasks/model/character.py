@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from tasks.model.arrays import Floats, Ints
+from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.sequence import MeshSequence
 
 if TYPE_CHECKING:  # converting a file need not wait for it
@@ -18,6 +18,7 @@ class Skin:
     parents: Ints  # [B] -1 for a root
     joints: Floats  # [B, 3] where each bone begins, in the bind pose
     weights: "sp.csr_matrix"  # [n, B] rows sum to 1
+    idle: Mask  # [B] stands for a mesh beside a skinned one, which no bone or clip moves
     bind_pose: Floats  # [n, 3] upright, in the units of the frames
 
 

@@ -9,7 +9,7 @@ from benchmarks.characters import Clip, listed_pairs
 from benchmarks.pairing import score_pair, score_parts
 from tasks.correspond.rig_file.write import rig_text
 from tasks.geometry.mesh import vertex_areas
-from tasks.load.parts import without_ground
+from tasks.load.parts import without_scenery
 from tasks.model.character import Character
 from tasks.model.proxy import Binding
 from tasks.model.roles import Role
@@ -98,7 +98,7 @@ def test_fingers_meet_fingers(made):
 
 
 def test_props_are_attachments_and_no_limbs(made):
-    character = without_ground(made(equipped(person()), ground=True)[0])
+    character = without_scenery(made(equipped(person()), ground=True)[0])
     assert character.notes == ("A ground plane is left out: Plane.",)
     mapping = Mapping(character, made(person(legs=0.8))[0])
     bindings = {part.name: part.binding for part in part_facts(character, mapping.rigged.proxies[0].result())}

@@ -234,7 +234,16 @@ def _poses(puppet):
 
 
 def write_puppet(
-    path, puppet, *, names="mixamo", one_skin=False, loose=(), rigid=False, ground=False, heading=0
+    path,
+    puppet,
+    *,
+    names="mixamo",
+    one_skin=False,
+    loose=(),
+    rigid=False,
+    ground=False,
+    tree=False,
+    heading=0,
 ):
     """Returns the character as it is read, with each vertex's true part and bone.
 
@@ -272,6 +281,12 @@ def write_puppet(
     if ground:
         corners = np.array([[-3, 0, -3], [-3, 0, 3], [3, 0, 3], [3, 0, -3]])
         file.node(file.primitive(corners, indices=file.accessor([0, 1, 2, 0, 2, 3], "uint32")), name="Plane")
+    if tree:
+        cone = solids.cone()
+        file.node(
+            file.primitive(cone.vertices[0] + (2, 1, 0), indices=file.accessor(cone.faces.ravel(), "uint32")),
+            name="Tree",
+        )
 
     character = read_sequence(file.save(path))
     keys = np.array(

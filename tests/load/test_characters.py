@@ -11,7 +11,7 @@ from flows.convert import COMMAND as CONVERT
 from flows.launch import run
 from flows.parts import COMMAND as PARTS
 from tasks.geometry.full_size import full_size_frames
-from tasks.load.parts import without_ground, without_parts
+from tasks.load.parts import without_parts, without_scenery
 from tasks.load.sequence import read_sequence
 from tasks.model.character import Character
 from tasks.model.errors import SettingsError
@@ -107,7 +107,7 @@ def test_a_ground_is_level_wide_and_underneath(size, height, is_ground):
     ball, box = solids.sphere(), solids.box()
     points = np.concatenate([ball.vertices, box.vertices * size + (0, height, 0)], axis=1)
     character = Character(points, np.r_[ball.faces, box.faces + ball.vertices.shape[1]])
-    assert np.array_equal(without_ground(character).faces, ball.faces if is_ground else character.faces)
+    assert np.array_equal(without_scenery(character).faces, ball.faces if is_ground else character.faces)
 
 
 def test_the_commands_list_parts_and_convert_what_the_morph_reads(knight, tmp_path, capsys):
@@ -124,3 +124,15 @@ def test_only_a_pop_at_an_end_is_not_full_size(growing, shrinking, squashed):
     scales = np.r_[np.arange(growing) / 4, 1, 1, 1, squashed, 1, 1, 1, np.arange(shrinking)[::-1] / 4]
     clip = replace(solids.cone(), vertices=solids.cone().vertices * scales[:, None, None])
     assert full_size_frames(clip).tolist() == list(range(growing, growing + 7))
+
+
+def test_what_stands_beside_a_skinned_character_is_scenery(tmp_path):
+    character = without_scenery(write_puppet(tmp_path / "a.glb", equipped(person()), tree=True)[0])
+    assert character.notes == ("Scenery is left out: Tree.",)
+    assert {character.parts[part] for part in character.face_part} == {
+        "Body",
+        "Legs",
+        "Cube.001",
+        "Cone",
+        "Cape",
+    }

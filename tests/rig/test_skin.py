@@ -66,6 +66,7 @@ def test_the_order_of_the_bones_changes_nothing(puppets, seed):
         names=tuple(skin.names[bone] for bone in order),
         parents=np.r_[np.argsort(order), -1][skin.parents[order]],
         joints=skin.joints[order],
+        idle=skin.idle[order],
         weights=skin.weights[:, order],
     )
     assert links(replace(puppets[1], skin=shuffled)) == links(puppets[1])

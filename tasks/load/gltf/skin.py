@@ -47,6 +47,7 @@ def read_skin(
         np.array([number.get(scene.parent.get(node, -1), -1) for node in bones]),
         np.array([bound.world(node)[0, :3, 3] for node in bones]),
         weights[:, bones],
+        np.array([node not in rigging and bool(document.all("skins")) for node in bones]),
         vertices(bound),
     )
     return upright(skin, faces, frames, vertices(scene))

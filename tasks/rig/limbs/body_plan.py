@@ -25,6 +25,7 @@ from tasks.rig.skin.joints import limb_chain, limb_joints
 MOST_READINGS, UNLIKELY = 4, 7.0  # nats behind the best
 STANDING_LIFT = 0.25  # of the height: forelimbs that end lower are legs
 UPRIGHT = 0.5
+FACE_HEIGHT = 0.6  # of the way to the crown: rings from a lower tip would miss most of a squat head
 SLENDER = 0.4  # radius over length
 TORSO_MARGIN = 0.015
 CENTRAL = 0.035  # in sqrt(area), from the midplane
@@ -78,7 +79,10 @@ def body_plan(body: Posed, survey: Survey, reading: Reading, prominent: Ints) ->
         scores = along - 3 * aside + (0.2 if slot > TAIL else slot == HEAD) * (arms @ forward)
         if slot == HEAD and upright:
             scores = arms @ traits.up - 2 * aside - 0.3 * np.abs(arms @ forward)
-            face = _best(inside, arms @ forward - 2 * aside - 0.5 * np.abs(arms @ traits.up))
+            face = _best(
+                along > FACE_HEIGHT * along[_best(inside, scores)],
+                arms @ forward - 2 * aside - 0.5 * np.abs(arms @ traits.up),
+            )
         tips[slot] = _best(inside, scores - (aside > CENTRAL / 2))  # not on an antenna
         # A tip that stands out by itself is the end, unless it is one of two ears or horns.
         if (
