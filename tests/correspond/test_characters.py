@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import scipy.sparse as sp
 
 from benchmarks.characters import Clip, listed_pairs
 from benchmarks.pairing import score_pair, score_parts
@@ -155,3 +156,21 @@ def test_a_clip_that_pops_in_and_out_morphs(made, side):
     played = Pair.of(*pair).play()
     np.testing.assert_allclose(played.vertices, plain.vertices, atol=1e-4)
     assert (played.timeline.source_time, played.timeline.target_time)[side].min() >= 2
+
+
+def test_a_prop_that_the_clip_scales_away_does_no_harm(made):
+    character, *truth = made(equipped(person()))
+    frames, sword = character.vertices.copy(), np.unique(character.faces[character.face_part == 2])
+    frames[:, sword] = frames[:, sword[:1]]
+    assert not scored((replace(character, vertices=frames), *truth), made(person(legs=0.8)))[1].wrong
+
+
+@pytest.mark.parametrize("bones", [1, 2])
+def test_a_rig_without_limbs_gives_way_to_the_shape(made, bones):
+    character, *truth = made(beast(), one_skin=True)
+    skin, weights = character.skin, np.zeros(character.skin.weights.shape)
+    weights[np.arange(len(weights)), (truth[0] == "tail") * (bones - 1)] = 1
+    stiff = replace(character, skin=replace(skin, weights=sp.csr_matrix(weights)))
+    mapping, score = scored((stiff, *truth), made(beast(legs=0.7), one_skin=True))
+    assert not score.wrong and mapping.pairing.by_rig == (False, True)
+    assert any("source has a rig without arms or legs" in note for note in mapping.pairing.notes)

@@ -11,7 +11,7 @@ from tasks.geometry.nearest import Surface, nearest_rows
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.surface import SurfacePoints
 
-NEIGHBOURS, PROBES = 16, 24
+NEIGHBOURS, PROBES, SEATS = 16, 24, 400
 TORN = 0.12  # in sqrt(area): a jump along the proxy that no triangle makes
 
 
@@ -29,9 +29,11 @@ def companions(tracks: Floats, paths: Floats) -> Ints:
 def seat_of(paths: Floats, tracks: Floats, allowed: Mask) -> Ints:
     """[1] the `allowed` one of the tracks [F, P, 3] that an attachment's paths [F, k, 3] stay closest to."""
     paths = paths[:, :: paths.shape[1] // PROBES + 1]
-    gaps = np.array([lengths(track[:, None] - path) for track, path in zip(tracks, paths, strict=True)])
+    near = np.flatnonzero(allowed)
+    near = near[np.argsort(cKDTree(paths[0]).query(tracks[0, near])[0], kind="stable")[:SEATS]]
+    gaps = np.array([lengths(track[near, None] - path) for track, path in zip(tracks, paths, strict=True)])
     costs = (gaps.max(axis=0) + np.ptp(gaps, axis=0)).min(axis=1)
-    return np.array([np.where(allowed, costs, np.inf).argmin()])
+    return near[[costs.argmin()]]
 
 
 def on_same_bones(weights: sp.csr_matrix, carrier: sp.csr_matrix, vertices: Ints) -> Mask:

@@ -15,7 +15,7 @@ class Word(Enum):
     tail = r"\btail|schwanz|queue|\bcola\b|\bcauda\b|\bcoda\b|хвост|尾|しっぽ|꼬리"
     front = r"front|\bfore ?(leg|foot|paw|limb)|\bf[lr]\b|vorder|delanter|anterio|前(脚|足|腿)"
     back = r"\bback|hind|\brear|\b[bh][lr]\b|hinter|traser|posterio|後|后"
-    arm = r"arm(?!at|ou?r)|\bbras\b|brazo|braco|braccio|\bрук|плеч|腕|臂|팔"
+    arm = r"arm(?!at|ou?r|e\b)|\bbras\b|brazo|braco|braccio|\bрук|плеч|腕|臂|팔"
     leg = r"leg|thigh|calf|\bshin|\bbein|jambe|pierna|perna|gamba|\bног|脚|腿|足|다리"
     wing = r"\bwing|flugel|\baile|\bala\b|крыл|翼|羽"
     upper = r"\bup(per)?|thigh|femur|humerus|\bober|cuisse|muslo|\bcoxa|coscia|бедр|大腿|上腕"
@@ -27,7 +27,7 @@ class Word(Enum):
     foot = r"foot|hoof|\bpaw|\btoes?\b|\bfuss|\bpied|\bpie\b|стоп|足首|발"
     prop = (
         r"sword|shield|weapon|\b(gun|rifle|pistol|knife|dagger|axe|bow|crossbow|staff|wand|spear|quiver|prop|hat"
-        r"|cape|cloak|backpack|schwert|schild|waffe|epee|espada|escudo|sombrero|chapeau)s?\b|меч|щит|剣|盾|帽"
+        r"|cape|cloak|backpack|schwert|schild|waffe|arme|epee|espada|escudo|sombrero|chapeau)s?\b|меч|щит|剣|盾|帽"
     )
     dressing = r"hair|ponytail|\b(bangs?|bun|braid|skirt|coat|scarf|ears?|antenna\w*|horn|haar|pelo)\b|髪|耳"
 
