@@ -3,13 +3,13 @@
 Written by `python -m benchmarks.fit_cues`.
 """
 
-FIT_WEIGHT = 0.81
+FIT_WEIGHT = 0.75
 CONFIDENCE = {
-    "bias": 5.67,
-    "limbs on one side only": -3.04,
-    "spare limbs": -0.66,
-    "unlike twins": -1.7,
-    "misfit": -0.11,
-    "rigs": -0.12,
-    "pieces without a rig": -1.34,
+    "bias": 5.33,
+    "limbs on one side only": -3.19,
+    "spare limbs": -0.53,
+    "unlike twins": -1.62,
+    "misfit": 0.08,
+    "rigs": -0.1,
+    "pieces without a rig": -1.57,
 }
