@@ -10,11 +10,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from tasks.model.errors import OutputError
+from tasks.export.ownership import check_replaceable
 from tasks.runtime.files import write_text
 
-# Each file, and how one of ours begins.
-_FILES = {"sweep.csv": "\ufeffjob,", "sweep.html": "<!doctype html>\n<!-- meshmorph sweep -->"}
+_FILES = "sweep.csv", "sweep.html"
 _FIGURES_IN_TERMINAL = 5
 
 
@@ -62,17 +61,17 @@ def table(jobs: Sequence[Job]) -> str:
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 
-def check_replaceable(folder: Path) -> None:
-    for name, opening in _FILES.items():
-        path = folder / name
-        if path.is_dir() or (path.exists() and not path.read_bytes().startswith(opening.encode())):
-            raise OutputError(
-                f"{path} is not from a sweep, and would be lost. Move it, or change output.dir."
-            )
+def remove_comparison(folder: Path) -> None:
+    """An earlier sweep's would describe the wrong results as soon as one job is done."""
+    paths = [folder / name for name in _FILES]
+    check_replaceable(paths, ())
+    for path in paths:
+        path.unlink(missing_ok=True)
 
 
 def write_comparison(folder: Path, jobs: Sequence[Job]) -> list[Path]:
     paths = [folder / name for name in _FILES]
+    check_replaceable(paths, ())
     for path, text in zip(paths, (_csv(jobs), _page(folder, jobs)), strict=True):
         write_text(path, text)
     return paths

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from flows.command import Command
-from flows.comparison import Job, check_replaceable, table, write_comparison
+from flows.comparison import Job, remove_comparison, table, write_comparison
 from flows.compose import compose, compose_config, expand_sweep
 from flows.folders import run_folder
 from flows.terminal import list_results, printable, progress, say
@@ -31,7 +31,7 @@ def multirun(command: Command, overrides: Sequence[str], config_dir: Path | None
     own_folders = "output.dir" in jobs[0].values
     chosen = [word for word in plans[0] if word.startswith("output.dir=") and not own_folders]
     with run_folder(compose_config(command, chosen).output.dir, "sweep") as root:
-        check_replaceable(root)
+        remove_comparison(root)
         for job, plan in zip(list(jobs), plans, strict=True):
             folder = [] if own_folders else [f"output.dir={root / str(job.number)}"]
             jobs[job.number] = _attempt(command, job, [*plan, *folder], config_dir, len(jobs))

@@ -1,6 +1,5 @@
 """Stop after rigging, and write the rig as a file to edit. Heavy imports wait, so that help is quick."""
 
-import io
 import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -66,7 +65,7 @@ def run_rig(settings: RigFlowSettings) -> tuple[Path, Path]:
         )
         with sole_writer(folder):
             _check_folder(folder, dataset, inputs)
-            write_bytes(folder / PICTURE, _signed(drawn.picture))
+            write_bytes(folder / PICTURE, drawn.picture)
             if not _is_given(folder / RIG_FILE, dataset):
                 write_text(folder / RIG_FILE, drawn.text)
     _tell(drawn, settings, folder / RIG_FILE)
@@ -110,17 +109,6 @@ def _check_folder(folder: Path, dataset: DatasetSettings, inputs: list[Path]) ->
             f"{file}: it is not as meshmorph wrote it, so it is not overwritten. "
             "Pass it as dataset.rig to draw it, or choose another output.dir."
         )
-
-
-def _signed(picture: bytes) -> bytes:
-    from PIL import Image, PngImagePlugin
-
-    from tasks.export.ownership import SIGNATURE
-
-    file, comments = io.BytesIO(), PngImagePlugin.PngInfo()
-    comments.add_text("Comment", SIGNATURE)
-    Image.open(io.BytesIO(picture)).save(file, "PNG", pnginfo=comments)
-    return file.getvalue()
 
 
 def _tell(drawn: DrawnRig, settings: RigFlowSettings, file: Path) -> None:

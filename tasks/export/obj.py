@@ -29,12 +29,12 @@ def material_file(mesh: Path) -> Path:
 class ObjFrames:
     """Writes the material file for `mesh` at once, and then gives the bytes of any frame."""
 
-    def __init__(self, clip: Clip, mesh: Path, comment: str = SIGNATURE, normals: bool = True) -> None:
+    def __init__(self, clip: Clip, mesh: Path, normals: bool = True) -> None:
         self.clip, look, faces = clip, clip.look, clip.sequence.faces
         count = clip.sequence.vertices.shape[1]
         self.has_normals = normals
         self.colors = None if look.colors is None else vertex_colors(look.colors, faces, count)
-        self.head = f"# {comment}\n".encode()
+        self.head = f"# {SIGNATURE}\n".encode()
         if look.materials:
             self._write_materials(material_file(mesh))
             self.head += f"mtllib {material_file(mesh).name}\n".encode(errors="surrogateescape")

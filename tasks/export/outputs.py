@@ -9,7 +9,7 @@ from tasks.export.colors import dress
 from tasks.export.extras import SkeletonTrack, bone_mesh, compatible_source, compatible_target
 from tasks.export.formats import destinations, frame_folder, write_clip
 from tasks.export.npz import write_arrays, write_correspondence, write_npz
-from tasks.export.ownership import check_replaceable, is_ours
+from tasks.export.ownership import check_replaceable
 from tasks.export.settings import Format, OutputSettings
 from tasks.export.video import write_mp4
 from tasks.model.arrays import Ints
@@ -47,10 +47,7 @@ def _extra_paths(folder: Path, settings: OutputSettings, name: str) -> list[Path
 def check_outputs(
     folder: Path, settings: OutputSettings, inputs: Iterable[Path], report_files: Sequence[str] = ()
 ) -> None:
-    """Refuse, before any work, a run that could not write its results or would overwrite the user's files.
-
-    Files named in `report_files` count as ours in a folder that holds our correspondence.npz.
-    """
+    """Refuse, before any work, a run that could not write its results or would overwrite the user's files."""
     paths = [_morph_path(folder, kind) for kind in settings.formats]
     if settings.extras:
         sides, parts = ("source", "target", "morph"), ("compatible", "skeleton", "cage")
@@ -62,7 +59,7 @@ def check_outputs(
         ]
     reports = [folder / name for name in report_files]
     planned = [folder / CORRESPONDENCE, *(place for path in paths for place in destinations(path)), *reports]
-    check_replaceable(planned, inputs, reports if is_ours(folder / CORRESPONDENCE) else ())
+    check_replaceable(planned, inputs)
 
 
 def write_outputs(

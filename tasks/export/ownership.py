@@ -1,58 +1,19 @@
-"""A result may replace an earlier result, but never an input or any other file of the user's.
-
-Every file that we write carries SIGNATURE in its format's comment field, or lies beside one that does.
-"""
+"""A result may replace an unchanged earlier result, but never an input or any other file of the user's."""
 
 import os
 from collections.abc import Iterable
-from importlib.util import find_spec
 from pathlib import Path
 
 from tasks.model.errors import OutputError
+from tasks.runtime.ledger import LEDGER, Ledgers
 
-SIGNATURE = "Written by meshmorph"
-TEXTURE_PREFIX = "meshmorph-texture-"
-DESKTOP_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
-SEARCHED_BYTES = 1024
-
-
-def is_ours(path: Path) -> bool:
-    kind = path.suffix.lower()
-    if not path.is_file():
-        return False
-    if kind in (".pc2", ".mdd"):  # no room for a comment, so their mesh names them
-        return _holds(path.with_suffix(".obj"), cache_comment(path))
-    if kind in (".usd", ".usdc") and find_spec("pxr"):
-        return _usd_comment(path) == SIGNATURE
-    return path.name.startswith(TEXTURE_PREFIX) or _holds(path, SIGNATURE)
+SIGNATURE = "Written by meshmorph"  # for the comment field of each format
+LITTER = (LEDGER, ".DS_Store", "Thumbs.db", "desktop.ini")
 
 
-def cache_comment(cache: Path) -> str:
-    return f"{SIGNATURE} for a {cache.suffix.lower()} file"
-
-
-def _usd_comment(path: Path) -> str:
-    from pxr import Sdf, Tf
-
-    try:
-        layer = Sdf.Layer.OpenAsAnonymous(str(path), metadataOnly=True)
-    except Tf.ErrorException:
-        return ""
-    return layer.documentation if layer else ""
-
-
-def _holds(path: Path, text: str) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        head = file.read(SEARCHED_BYTES)
-        file.seek(max(0, path.stat().st_size - SEARCHED_BYTES))
-        return text.encode() in head + file.read()
-
-
-def check_replaceable(paths: Iterable[Path], inputs: Iterable[Path], vouched: Iterable[Path] = ()) -> None:
-    """Refuse unless each file or folder is new, or is an earlier result. The `vouched` are known to be."""
-    vouched = set(vouched)
+def check_replaceable(paths: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Refuse unless each file or folder is new, or is as an earlier run left it."""
+    ledgers = Ledgers()
     try:
         protected = {_identity(path) for path in inputs if path.exists()}
         for path in paths:
@@ -63,10 +24,10 @@ def check_replaceable(paths: Iterable[Path], inputs: Iterable[Path], vouched: It
                     raise OutputError(
                         f"{file}: it is an input, and would be overwritten. Choose another place."
                     )
-                if not (file in vouched or file.name in DESKTOP_LITTER or is_ours(file)):
+                if not (file.name in LITTER or ledgers.vouch_for(file)):
                     raise OutputError(
-                        f"{file}: it exists and is not a result of meshmorph, so it is not overwritten. "
-                        "Move it away, or choose another place."
+                        f"{file}: it exists and is not a result of meshmorph, or was changed since, so it is "
+                        "not overwritten. Move it away, or choose another place."
                     )
     except OSError as error:
         raise OutputError(f"{error.filename}: {error.strerror}. Choose another place.") from error

@@ -7,7 +7,6 @@ import numpy as np
 
 from tasks.export.clip import Clip
 from tasks.export.obj import ObjFrames
-from tasks.export.ownership import cache_comment, is_ours
 from tasks.runtime.files import atomic_file, write_bytes
 
 
@@ -30,6 +29,4 @@ def write_point_cache(path: Path, clip: Clip) -> None:
 def _write_mesh(cache: Path, clip: Clip) -> None:
     """Without normals, which an importer would freeze in the first pose. PC2 and MDD share the mesh."""
     mesh = cache.with_suffix(".obj")
-    caches = [path for path in map(cache.with_suffix, (".pc2", ".mdd")) if is_ours(path)]
-    comment = "\n# ".join(dict.fromkeys(map(cache_comment, [*caches, cache])))
-    write_bytes(mesh, ObjFrames(clip, mesh, comment, normals=False).frame(0))
+    write_bytes(mesh, ObjFrames(clip, mesh, normals=False).frame(0))

@@ -3,7 +3,6 @@
 import hashlib
 from pathlib import Path
 
-from tasks.export.ownership import TEXTURE_PREFIX
 from tasks.model.appearance import Texture
 from tasks.runtime.files import write_bytes
 
@@ -11,7 +10,7 @@ from tasks.runtime.files import write_bytes
 def write_texture(folder: Path, texture: Texture) -> str:
     """Returns its name. That comes from its content, so no other image is ever replaced."""
     content = texture.image.tobytes()
-    name = f"{TEXTURE_PREFIX}{hashlib.sha256(content).hexdigest()[:12]}.{texture.kind}"
+    name = f"meshmorph-texture-{hashlib.sha256(content).hexdigest()[:12]}.{texture.kind}"
     if not (folder / name).exists():
         write_bytes(folder / name, content)
     return name

@@ -3,6 +3,7 @@
 from concurrent.futures import Future
 from pathlib import Path
 
+from tasks.load.checks import bad_file
 from tasks.load.dataset import input_paths
 from tasks.load.locate import locate
 from tasks.load.sequence import explained_os_errors, read_located, sequence_files
@@ -12,17 +13,26 @@ from tasks.runtime.digest import file_digest
 from tasks.runtime.task import task
 
 
-@task(unkeyed=("files",))
-def load(files: tuple[Path, ...], clip: str | None, content: tuple[str, str]) -> Character:
-    """`content` stands for the files in the cache key, so that renaming them recomputes nothing."""
-    return read_located(files, clip)
+@task(unkeyed=("files", "sources"))
+def load(
+    files: tuple[Path, ...], clip: str | None, sources: tuple[Path, ...], content: tuple[str, str]
+) -> Character:
+    """`content` stands for the files in the cache key, so that renaming them recomputes nothing.
+
+    It is the file type, and the digest of the `sources`: the `files` and all that they refer to.
+    """
+    character = read_located(files, clip)
+    with explained_os_errors(files[0]):
+        if file_digest(sources) != content[1]:
+            raise bad_file(files[0], "it changed while it was read", "Run again when it has been saved.")
+    return character
 
 
 def submit_load(side: str, path: Path, clip: str | None) -> "Future[Character]":
     with explained_os_errors(path):
-        files = tuple(locate(path)[0])
-        content = files[0].suffix.lower(), file_digest(sequence_files(path))
-    return load.named(side).submit(files, clip, content)
+        files, sources = tuple(locate(path)[0]), tuple(sequence_files(path))
+        content = files[0].suffix.lower(), file_digest(sources)
+    return load.named(side).submit(files, clip, sources, content)
 
 
 def submit_loads(settings: DatasetSettings) -> "tuple[Future[Character], Future[Character]]":

@@ -11,11 +11,6 @@ _NO_TELEMETRY = {
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
 }
-# Ours declines functions that are not ours, and numba's usual ones follow.
-_KERNEL_LOCATORS = (
-    "tasks.runtime.kernel_cache.KernelLocator,UserProvidedCacheLocator,InTreeCacheLocator,"
-    "UserWideCacheLocator,IPythonCacheLocator,ZipCacheLocator"
-)
 _ONE_BLAS_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1")
 
 
@@ -33,11 +28,8 @@ def kernel_folder() -> Path:
 
 
 def prepare_libraries() -> None:
-    """What is needed even inside someone else's program: no telemetry, and kernels that are never stale."""
+    """What is needed even inside someone else's program: no telemetry."""
     os.environ.update(_NO_TELEMETRY)
-    os.environ["NUMBA_CACHE_LOCATOR_CLASSES"] = _KERNEL_LOCATORS
-    if config := sys.modules.get("numba.core.config"):
-        config.reload_config()
 
 
 def prepare() -> None:

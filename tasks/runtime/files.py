@@ -1,4 +1,4 @@
-"""Files and folders that appear whole or not at all."""
+"""Files and folders that appear whole or not at all, and are entered in their folder's ledger."""
 
 import contextlib
 import glob
@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tasks.model.errors import OutputError
+from tasks.runtime.ledger import LEDGER, record
 
 _MARK = ".partial-"
 _ABANDONED_AFTER_SECONDS = 3600
@@ -20,6 +21,7 @@ def atomic_file(path: Path) -> Iterator[Path]:
     """Yields a hidden path with the same suffix to write to. It replaces `path` if the block succeeds."""
     with _draft_of(path) as draft:
         yield draft
+        record(path.parent, {path.name: draft})
         draft.replace(path)
 
 
@@ -29,6 +31,7 @@ def atomic_folder(path: Path) -> Iterator[Path]:
     with _draft_of(path) as draft, _draft_of(path) as previous:
         draft.mkdir()
         yield draft
+        record(draft, {file.name: file for file in draft.iterdir() if file.name != LEDGER})
         if path.is_dir():
             path.rename(previous)
         draft.rename(path)

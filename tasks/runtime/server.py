@@ -16,7 +16,7 @@ from uuid import UUID
 from tasks.model.errors import MeshmorphError
 from tasks.runtime.children import end_child, start_child
 from tasks.runtime.environment import home_folder, prefect_home
-from tasks.runtime.files import has_ended, write_text
+from tasks.runtime.files import has_ended
 from tasks.runtime.futures import settle
 
 LOOPBACK = "127.0.0.1"
@@ -95,7 +95,8 @@ def api_url_at(port: int) -> str:
 @contextlib.contextmanager
 def announce_ui(api_url: str) -> Iterator[None]:
     """Lets runs with the same Prefect home find this server."""
-    write_text(_announcement(), f"{os.getpid()} {urlsplit(api_url).port}")
+    home_folder().mkdir(parents=True, exist_ok=True)
+    _announcement().write_text(f"{os.getpid()} {urlsplit(api_url).port}")
     try:
         yield
     finally:

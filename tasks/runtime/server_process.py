@@ -14,6 +14,7 @@ import threading
 import time
 from typing import Any
 
+from tasks.runtime.database import adopt_earlier_runs, database_file, database_setting
 from tasks.runtime.environment import home_folder, prepare
 from tasks.runtime.server import LOOPBACK, api_url_at
 
@@ -65,7 +66,7 @@ def _configure(port: int, ui: bool) -> None:
         "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "0.3",
     }
     os.environ.update(
-        batched,
+        batched | database_setting(database_file()),
         PREFECT_API_URL=api_url_at(port),
         PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED=str(ui),  # automations take half a second to start
         PY_KEY_VALUE_DISABLE_BEARTYPE="true",  # a dependency's type checks, which slow its import
@@ -109,6 +110,7 @@ async def _migrate() -> None:
     from prefect.server.database import provide_database_interface
 
     with FileLock(home_folder() / "migration.lock"):
+        adopt_earlier_runs()
         await provide_database_interface().create_db()
 
 

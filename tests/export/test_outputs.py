@@ -9,6 +9,7 @@ from tasks.export.settings import Format, OutputSettings
 from tasks.export.video import write_mp4
 from tasks.load.sequence import read_sequence
 from tasks.model.errors import OutputError, SettingsError
+from tasks.runtime.ledger import LEDGER
 from tests.export.scenes import BLUE, fading, torus
 from tests.load.common import save
 
@@ -27,7 +28,7 @@ def test_the_default_files_hold_the_morph_and_its_map(tmp_path):
     morph, surface_map, *_ = scene = fading()
     written = write_outputs(tmp_path, OutputSettings(), *scene)
     assert {path.name for path in written.paths} == {"morph.npz", "morph.glb", "correspondence.npz"}
-    assert set(tmp_path.iterdir()) == set(written.paths)
+    assert set(tmp_path.iterdir()) == {*written.paths, tmp_path / LEDGER}
     saved, where = np.load(tmp_path / "morph.npz"), np.load(tmp_path / "correspondence.npz")
     assert (saved["vertices"].dtype, saved["fps"], saved["format_version"]) == (np.float32, 30, 1)
     for name in ("shape_weight", "motion_weight", "source_time", "target_time"):
@@ -40,7 +41,7 @@ def test_a_second_run_replaces_the_first_and_nothing_else(tmp_path):
     mine = save(tmp_path / "notes.txt", "mine")
     for _ in range(2):
         written = write_outputs(tmp_path, EVERYTHING, *fading(), video_frames=pictures())
-    assert set(tmp_path.iterdir()) == {*written.paths, tmp_path / "morph.obj", mine}
+    assert set(tmp_path.iterdir()) == {*written.paths, tmp_path / "morph.obj", mine, tmp_path / LEDGER}
     for last in ("morph_obj/morph_0004.obj", "morph_ply/morph_0004.ply"):
         np.testing.assert_allclose(read_sequence(tmp_path / last).appearance.colors - BLUE, 0, atol=1e-3)
     assert "morph.usd" in write_outputs(tmp_path, OutputSettings(), *fading()).notes[0]
@@ -70,6 +71,23 @@ def test_an_earlier_result_that_is_now_an_input_is_kept(tmp_path, name):
         write_outputs(tmp_path / "run", settings, *fading(), inputs=[tmp_path / "link"])
 
 
+@pytest.mark.parametrize("name", ["morph.glb", "morph.pc2", "morph_ply/morph_0002.ply"])
+def test_a_result_that_was_edited_in_place_is_kept(tmp_path, name):
+    write_outputs(tmp_path, EVERYTHING, *fading(), video_frames=pictures())
+    edited = bytearray((tmp_path / name).read_bytes())
+    edited[len(edited) // 2] ^= 1
+    (tmp_path / name).write_bytes(edited)
+    with pytest.raises(OutputError, match=f"{name}: .* or was changed"):
+        check_outputs(tmp_path, EVERYTHING, [])
+
+
+def test_a_users_page_beside_an_earlier_result_is_kept(tmp_path):
+    save(tmp_path / "report.html", "mine")
+    write_outputs(tmp_path, OutputSettings(), *fading())
+    with pytest.raises(OutputError, match=r"report\.html: it exists"):
+        check_outputs(tmp_path, OutputSettings(), [], report_files=["report.html"])
+
+
 def test_a_folder_cannot_lie_inside_a_file(tmp_path):
     with pytest.raises(OutputError, match="it is a file"):
         check_outputs(save(tmp_path / "run", "mine"), OutputSettings(), [])
@@ -88,7 +106,7 @@ def test_a_failure_halfway_leaves_the_earlier_frames(tmp_path, monkeypatch):
     monkeypatch.setattr(PlyFrames, "frame", frame)
     with pytest.raises(OutputError, match="No space left"):
         write_outputs(tmp_path, settings, *fading())
-    assert contents(tmp_path / "morph_ply") == before and len(list(tmp_path.iterdir())) == 2
+    assert contents(tmp_path / "morph_ply") == before and len(list(tmp_path.iterdir())) == 3
 
 
 def test_extras(tmp_path):

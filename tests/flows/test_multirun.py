@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from flows.comparison import Job, Shown, check_replaceable, write_comparison
+from flows.comparison import Job, Shown, remove_comparison, write_comparison
 from tasks.model.errors import OutputError
 from tests.runtime.harness import TOY, run, steps
 
@@ -34,9 +34,10 @@ def test_users_text_stays_text(tmp_path):
     ]
 
 
-def test_an_earlier_sweep_may_be_replaced_but_not_the_users_file(tmp_path):
+def test_an_earlier_sweep_is_removed_first_but_not_the_users_file(tmp_path):
     write_comparison(tmp_path, [Job(0)])
-    check_replaceable(tmp_path)
+    remove_comparison(tmp_path)
+    assert not list(tmp_path.glob("sweep.*"))
     (tmp_path / "sweep.csv").write_text("my,data")
-    with pytest.raises(OutputError, match="not from a sweep"):
-        check_replaceable(tmp_path)
+    with pytest.raises(OutputError, match="not a result"):
+        remove_comparison(tmp_path)

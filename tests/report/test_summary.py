@@ -40,7 +40,7 @@ def test_trouble_is_named_with_a_remedy(run, tmp_path):
     )
     written = report.write_report(tmp_path, Invocation(("a", "b"), ()), findings, [["Twice."], ["Twice."]])
 
-    assert written.paths == tuple(tmp_path.iterdir()) == (tmp_path / "report.json",)
+    assert written.paths == tuple(tmp_path.glob("[!.]*")) == (tmp_path / "report.json",)
     warnings = written.summary["warnings"]
     for words in (
         "55% sure",

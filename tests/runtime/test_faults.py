@@ -15,7 +15,7 @@ from tests.runtime.toy.task import HELD_FRAME
 
 
 def recorded(home, query, *values):
-    with contextlib.closing(sqlite3.connect(home / "prefect.db")) as database:
+    with contextlib.closing(sqlite3.connect(home / "meshmorph" / "prefect.db")) as database:
         return database.execute(query, values).fetchall()
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from tasks.model.errors import OutputError
 from tasks.runtime.files import atomic_file, atomic_folder, write_text
+from tasks.runtime.ledger import LEDGER
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
@@ -14,7 +15,9 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     with pytest.raises(KeyboardInterrupt), atomic_file(path) as draft:
         draft.write_text("half")
         raise KeyboardInterrupt
-    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [(path.name, "old")]
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir() if file.name != LEDGER] == [
+        (path.name, "old")
+    ]
 
 
 def test_a_folder_is_replaced_whole(tmp_path):
@@ -22,7 +25,7 @@ def test_a_folder_is_replaced_whole(tmp_path):
     with atomic_folder(tmp_path / "frames") as draft:
         (draft / "new.obj").touch()
         assert (tmp_path / "frames" / "old.obj").exists()
-    assert sorted(path.name for path in tmp_path.rglob("*")) == ["frames", "new.obj"]
+    assert sorted(path.name for path in tmp_path.rglob("*")) == [LEDGER, "frames", "new.obj"]
 
 
 def test_a_place_that_cannot_be_written_is_named(tmp_path):

@@ -1,6 +1,8 @@
 import importlib
+import os
 import sys
 
+import numba
 import pytest
 
 import tasks
@@ -44,3 +46,8 @@ def test_a_kernel_is_compiled_again_exactly_when_what_it_uses_changes(call_after
     assert call_after_edit("callee", "x + 10", "x + 20") == (121, "compiled")
     assert call_after_edit("constants", "100", "200") == (221, "compiled")
     assert {path.relative_to(tmp_path).parts[0] for path in tmp_path.rglob("*.nbi")} == {"home"}
+
+
+def test_numba_is_left_as_it_was_for_the_program_around_us():
+    importlib.import_module("flows.morph")
+    assert "NUMBA_CACHE_LOCATOR_CLASSES" not in os.environ and not numba.config.CACHE_LOCATOR_CLASSES

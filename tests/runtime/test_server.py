@@ -1,4 +1,6 @@
+import contextlib
 import json
+import sqlite3
 
 import httpx
 import pytest
@@ -60,3 +62,24 @@ def test_the_ui_is_found_only_while_it_runs(tmp_path, monkeypatch, server):
     assert servers.running_ui() is None
     with servers.announce_ui(servers.api_url_at(free_port())):
         assert servers.running_ui() is None
+
+
+def test_the_users_database_is_left_alone_and_earlier_runs_are_taken_over(tmp_path):
+    def flows(file):
+        with contextlib.closing(sqlite3.connect(file)) as database:
+            return sorted(name for (name,) in database.execute("select name from flow"))
+
+    theirs, ours = tmp_path / "prefect.db", tmp_path / "meshmorph" / "prefect.db"
+    theirs.write_bytes(b"of an older Prefect")
+    finish(start(TOY, "frames=1", cwd=tmp_path, home=tmp_path))
+    assert theirs.read_bytes() == b"of an older Prefect"
+
+    # As 0.2.0 left a home: its runs are in the user's database.
+    theirs.unlink()
+    with contextlib.closing(sqlite3.connect(ours)) as database:
+        database.executescript(f"update flow set name = 'morph'; vacuum into '{theirs}'")
+    for file in ours.parent.glob("prefect.db*"):
+        file.unlink()
+    before = theirs.read_bytes()
+    finish(start(TOY, "frames=1", cwd=tmp_path, home=tmp_path))
+    assert flows(ours) == ["morph", "toy"] and theirs.read_bytes() == before
