@@ -28,6 +28,7 @@ from tests.creatures.puppets import person, write_puppet
         ("2H_Sword", "prop"),
         ("ponytail_02", "dressing"),
         ("Armature", ""),
+        ("Swordsman_Body", ""),
         ("Bone.017", ""),
     ],
 )

@@ -98,7 +98,7 @@ def body_plan(body: Posed, survey: Survey, reading: Reading, prominent: Ints) ->
                 joints < 0, np.nan, survey.bones.below[joints][:, survey.owner] @ body.areas
             )
         # Wings have bones of their own. Plates and hair are no limbs, and nothing on another limb is.
-        free = ~traits.overlap[regions, :-1].any(axis=0) & (survey.evidence.slots[:-1].min(axis=1) < 1)
+        free = ~traits.overlap[regions, :-1].any(axis=0) & (survey.evidence.slots[:-1, TAIL:].min(axis=1) < 1)
         boned = branches.tips[free & (traits.radius[:, 2:].mean(axis=1) < SLENDER * traits.length)]
         others = prominent[branches.inside[np.isin(branches.tips, boned)][:, prominent].any(axis=0)]
     else:

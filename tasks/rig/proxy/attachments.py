@@ -19,6 +19,7 @@ RIGID_SHARE = 0.9  # of its weight on one bone
 RIGID_SLACK = 0.004  # in sqrt(area)
 PROBES = 4000
 SLENDER, FLAT = 0.13, 0.27  # the shortest principal extent over the longest, and over the middle one
+CLOTH = 0.5  # as FLAT, for what is named as a cape and bends
 LIKE_TWINS = 0.1
 SLIGHT, LARGEST = 0.002, 0.3  # of the area: a stud needs no decision, and no prop is as large as that
 WEARER_SHARE = 0.2  # of the largest flesh on its bone
@@ -149,14 +150,16 @@ def _flesh(skin: Skin, points: Floats, faces: Ints, group: Ints) -> sp.csr_matri
 
 
 def _prop_parts(character: Character, skin: Skin, points: Floats) -> Mask:
-    """Meshes on one bone that are named as props, or are thin and held by a body that is skinned."""
+    """Meshes that are named as props, or are thin and held on one bone by a body that is skinned."""
     assert character.face_part is not None
     shapes = Shapes.of(points, character.faces, character.face_part)
     flesh = _flesh(skin, points, character.faces, character.face_part)
     rigid = flesh.max(axis=1).toarray().ravel() > RIGID_SHARE * shapes.areas
     named = np.array([Word.prop in words_in(name) for name in character.parts[: len(rigid)]])
     is_skinned = shapes.areas[~rigid].sum() > LARGEST / 2
-    return (named & (rigid | (shapes.areas < LARGEST))) | (rigid & shapes.thin() & is_skinned)
+    return (named & (rigid | (shapes.extents[:, 0] < CLOTH * shapes.extents[:, 1]))) | (
+        rigid & shapes.thin() & is_skinned
+    )
 
 
 def _is_perched(skin: Skin, bone: int, points: Floats, faces: Ints, shell: Ints, worn: int) -> bool:

@@ -18,8 +18,7 @@ def name_costs(branches: Branches, areas: Floats, bones: BoneTree, owner: Ints) 
     costs = np.zeros((len(words), len(Slot)))
     for bone, (own, parent) in enumerate(zip(words, bones.parents, strict=True)):
         roles, side = _roles(own), (Word.left in own) - (Word.right in own)
-        # What hangs on a head is head, whether it is called an ear or a ponytail.
-        if parent >= 0 and (roles is None or costs[parent, Slot.head.value] < 0 < len(own & {Word.dressing})):
+        if parent >= 0 and roles is None:
             costs[bone] = costs[parent]
         elif roles is not None:
             costs[bone] = [
@@ -32,8 +31,10 @@ def name_costs(branches: Branches, areas: Floats, bones: BoneTree, owner: Ints) 
 
 def _roles(words: set[Word]) -> dict[Role, float] | None:
     """How well the name suits each role, up to 1; those not listed have -1. None if it is silent."""
-    if words & {Word.dressing, Word.prop}:
+    if Word.prop in words:
         return {}
+    if Word.dressing in words:  # hair and ears are no limbs, but may be part of a head
+        return {Role.head: 0.2}
     if words & {Word.head, Word.neck}:
         return {Role.head: 1}
     if words & {Word.leg, Word.foot}:

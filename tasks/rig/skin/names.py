@@ -26,7 +26,7 @@ class Word(Enum):
     hand = r"hand(?!le|slot)|wrist|palm|\bfist|\bmain\b|\bmano\b|\bmao\b|кист|手"
     foot = r"foot|hoof|\bpaw|\btoes?\b|\bfuss|\bpied|\bpie\b|стоп|足首|발"
     prop = (
-        r"sword|shield|weapon|\b(gun|rifle|pistol|knife|dagger|axe|bow|crossbow|staff|wand|spear|quiver|prop|hat"
+        r"(sword|shield|weapon)s?\b|\b(gun|rifle|pistol|knife|dagger|axe|bow|crossbow|staff|wand|spear|quiver|prop|hat"
         r"|cape|cloak|backpack|schwert|schild|waffe|arme|epee|espada|escudo|sombrero|chapeau)s?\b|меч|щит|剣|盾|帽"
     )
     dressing = r"hair|ponytail|\b(bangs?|bun|braid|skirt|coat|scarf|ears?|antenna\w*|horn|haar|pelo)\b|髪|耳"
