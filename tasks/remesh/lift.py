@@ -64,7 +64,7 @@ def lift_map(coarse: CoarseMap, source: FineSurface, target: FineSurface, most: 
         return mesh
 
     spacing = _spacing(flat.surface, bent, target_proxy.fit_of(on_target, faces).shortcut)
-    probes = np.arange(0 if source.proxy.wrapped else len(used))
+    probes = np.arange(len(used))
     holders = source.lift(on_source[probes]).nearest_vertex(source.fine.surface.faces)
     for _ in range(MOST_ROUNDS):
         live = np.flatnonzero(source.proxy.body[mesh.parent])

@@ -17,6 +17,7 @@ from tasks.remesh.fine_surface import FineSurface
 # In sqrt(area). A scrap that grows by itself looks worse than a shallow crease that is skinned over.
 FAR, FAR_IN_BULK = 0.01, 0.025
 MOST_SCRAPS = 0.009  # of the area, unless they are as far out as that
+SPANNING = 0.02
 THIN = 0.3
 MOST_PROBES = 8000
 
@@ -28,11 +29,14 @@ def without_place(mesh: CompatibleMesh, source: FineSurface, target: FineSurface
     rim = target.on_rim
     if target.proxy.wrapped or not (rim.any() or source.proxy.wrapped):
         return stray
-    by_rim = source.proxy.wrapped | rim[mesh.on_target.nearest_vertex(surface.faces)]
-    rows = np.flatnonzero(lying & by_rim[mesh.faces].any(axis=1))
+    by_rim = rim[mesh.on_target.nearest_vertex(surface.faces)]
+    by_rim = by_rim[mesh.faces].any(axis=1)
+    rows = np.flatnonzero(lying & (by_rim | source.proxy.wrapped))
     centres = face_centres(mesh.target, mesh.faces[rows])
     below = surface.walk(mesh.on_target.face[mesh.faces[rows, 0]], centres)
-    stray[rows] = lengths(surface.at(below) - centres) > 2 * target.fine.tolerance
+    # A piece may span from one part of the target to another. One that only cuts a corner would leave a hole.
+    allowed = np.where(by_rim[rows], 2 * target.fine.tolerance, SPANNING)
+    stray[rows] = lengths(surface.at(below) - centres) > allowed
     return stray
 
 

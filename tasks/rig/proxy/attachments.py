@@ -63,11 +63,11 @@ class Shapes(NamedTuple):
 def find_attachments(character: Character, points: Floats, frames: Floats, shell: Ints) -> Mask:
     """[S], for the `shell` of each triangle. `points` is a pose of unit area, and `frames` are others."""
     shapes, skin = Shapes.of(points, character.faces, shell), character.skin
-    single = ~shapes.twinned() & (shapes.areas < LARGEST)
+    single, whole = ~shapes.twinned() & (shapes.areas < LARGEST), ~_patches(points, character.faces, shell)
     if skin is None:
-        found = _by_motion(character.faces, points, frames, shell, shapes, single)
+        found = _by_motion(character.faces, points, frames, shell, shapes, single) & whole
     else:
-        found = _by_skin(character, skin, points, shell, shapes, single)
+        found = _by_skin(character, skin, points, shell, shapes, single & whole)
     # A character that is called "Sword", or that is one, keeps its body.
     return found if shapes.areas[~found].sum() > LARGEST else np.zeros_like(found)
 
@@ -114,12 +114,7 @@ def _by_skin(
 
 
 def _with_a_free_end(found: Mask, points: Floats, frames: Floats, faces: Ints, shell: Ints) -> Mask:
-    """Not those that touch the body at both ends, as a forearm does, nor the patches of its skin."""
-    rim = np.flatnonzero(twins(faces) == -1)
-    if found.any() and len(np.unique(holder := shell[rim // 3])) > 1:
-        gaps, near = cKDTree(points[faces.ravel()[rim]]).query(points[faces.ravel()[rim]], min(8, len(rim)))
-        sewn = ((holder[near] != holder[:, None]) & (gaps < CONTACT)).any(axis=1)
-        found = found & (np.bincount(holder, sewn - SPAN, len(found)) <= 0)
+    """Not those that touch the body at both ends, as a forearm does."""
     where = scatter(points, faces, CONTACT_SAMPLES)
     owner, samples = shell[where.face], where.interpolate(faces, points)
     while found.any() and (body := np.flatnonzero(~found[owner])).size:
@@ -139,6 +134,17 @@ def _with_a_free_end(found: Mask, points: Floats, frames: Floats, faces: Ints, s
             break
         found = found & ~spanning
     return found
+
+
+def _patches(points: Floats, faces: Ints, shell: Ints) -> Mask:
+    """Open shells whose rims meet those of others, and so make up one skin."""
+    rim = np.flatnonzero(twins(faces) == -1)
+    holder, places = shell[rim // 3], points[faces.ravel()[rim]]
+    if len(np.unique(holder)) < 2:
+        return np.zeros(shell.max() + 1, bool)
+    gaps, near = cKDTree(places).query(places, min(8, len(rim)))
+    sewn = ((holder[near] != holder[:, None]) & (gaps < CONTACT)).any(axis=1)
+    return np.bincount(holder, sewn - SPAN, shell.max() + 1) > 0
 
 
 def _flesh(skin: Skin, points: Floats, faces: Ints, group: Ints) -> sp.csr_matrix:
