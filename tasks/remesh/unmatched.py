@@ -29,8 +29,8 @@ def without_place(mesh: CompatibleMesh, source: FineSurface, target: FineSurface
     rim = target.on_rim
     if target.proxy.wrapped or not (rim.any() or source.proxy.wrapped):
         return stray
-    by_rim = rim[mesh.on_target.nearest_vertex(surface.faces)]
-    by_rim = by_rim[mesh.faces].any(axis=1)
+    near_rim = rim[mesh.on_target.nearest_vertex(surface.faces)]
+    by_rim = np.asarray(near_rim[mesh.faces].any(axis=1))
     rows = np.flatnonzero(lying & (by_rim | source.proxy.wrapped))
     centres = face_centres(mesh.target, mesh.faces[rows])
     below = surface.walk(mesh.on_target.face[mesh.faces[rows, 0]], centres)
