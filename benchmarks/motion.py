@@ -107,15 +107,15 @@ def draw(path: Path, rows: dict[str, Floats], faces: Floats, worst: int) -> None
     size = 1 / np.linalg.norm(np.ptp(rows["meshmorph"][24], axis=0))
     camera = aim(size * rows["meshmorph"][chosen].reshape(-1, 3), -1.35, PANEL)
     renderer, font = Renderer(faces, rows["meshmorph"].shape[1], camera), ImageFont.load_default(22)
-    mesh = Image.new("RGB", (PANEL[0] * len(chosen), (PANEL[1] + 30) * len(rows)), PAPER)
+    sheet = Image.new("RGB", (PANEL[0] * len(chosen), (PANEL[1] + 30) * len(rows)), PAPER)
     for row, (name, frames) in enumerate(rows.items()):
         top = row * (PANEL[1] + 30)
         for column, frame in enumerate(frames[chosen]):
-            mesh.paste(
+            sheet.paste(
                 Image.fromarray(renderer.shoot(size * frame, COAT).rgb()), (column * PANEL[0], top + 30)
             )
-        ImageDraw.Draw(mesh).text((16, top + 10), name, INK, font)
-    mesh.save(path, optimize=True)
+        ImageDraw.Draw(sheet).text((16, top + 10), name, INK, font)
+    sheet.save(path, optimize=True)
 
 
 def scans(folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""The smallest smooth corrections to the root and the legs that bring the feet to their targets."""
+"""The smallest smooth corrections to the root and the legs that meet wishes about the feet."""
 
 import numpy as np
 import scipy.sparse as sp
@@ -22,17 +22,17 @@ class Corrector:
         self._step_of_steps = self._differences(self._step.shape[0], cyclic)
         self._bend = self._step_of_steps @ self._step
 
-    def heights(self, foot_targets: Floats, contact: Floats) -> tuple[Floats, Floats]:
+    def heights(self, wishes: Floats, contact: Floats) -> tuple[Floats, Floats]:
         """The root's rise [T] and the legs' [T, L], for wished rises of the feet [T, L]."""
         same = sp.identity(len(self._free))
         price = ROOT_HEIGHT * same + ROOT_ACCELERATION * self._bend.T @ self._bend
-        root, legs = self._solve(foot_targets[..., None], contact, same, price, self._free)
+        root, legs = self._solve(wishes[..., None], contact, same, price, self._free)
         return root[:, 0], legs[..., 0]
 
-    def steps(self, foot_targets: Floats, contact: Floats) -> tuple[Floats, Floats]:
+    def steps(self, wishes: Floats, contact: Floats) -> tuple[Floats, Floats]:
         """The root's extra steps [K] and the legs' shifts [T, L], for wished extra steps [K, L]."""
-        change, parts = self._step_of_steps, np.stack([foot_targets.real, foot_targets.imag], axis=2)
-        price = ROOT_SPEED * sp.identity(len(foot_targets)) + ROOT_ACCELERATION * change.T @ change
+        change, parts = self._step_of_steps, np.stack([wishes.real, wishes.imag], axis=2)
+        price = ROOT_SPEED * sp.identity(len(wishes)) + ROOT_ACCELERATION * change.T @ change
         root, legs = self._solve(
             parts * self._rate, contact, self._step, price, abs(self._step) @ self._free > 0
         )
@@ -43,22 +43,14 @@ class Corrector:
         return self._rate * (same[np.roll(np.arange(count), -1)] - same)[: count if cyclic else count - 1]
 
     def _solve(
-        self,
-        foot_targets: Floats,
-        contact: Floats,
-        effect: sp.spmatrix,
-        root_price: sp.spmatrix,
-        root_free: Mask,
+        self, wishes: Floats, contact: Floats, effect: sp.spmatrix, root_price: sp.spmatrix, root_free: Mask
     ) -> tuple[Floats, Floats]:
-        rows, feet, width = foot_targets.shape
+        rows, feet, width = wishes.shape
         leg_price = sp.identity(len(self._free)) + LEG_ACCELERATION * self._bend.T @ self._bend
         moved = sp.hstack([sp.vstack([sp.identity(rows)] * feet), sp.block_diag([effect] * feet)], "csr")
         weighted = moved.T @ sp.diags(FIRM ** contact.T.ravel() - 1)
         system = (weighted @ moved + sp.block_diag([root_price, *[leg_price] * feet])).tocsr()
         unknown = np.r_[root_free, np.tile(self._free, feet)]
-        right, solution = (
-            weighted @ foot_targets.swapaxes(0, 1).reshape(-1, width),
-            np.zeros((len(unknown), width)),
-        )
+        right, solution = weighted @ wishes.swapaxes(0, 1).reshape(-1, width), np.zeros((len(unknown), width))
         solution[unknown] = ScreenedSolver(system[unknown][:, unknown]).solve(right[unknown])
         return solution[:rows], solution[rows:].reshape(feet, -1, width).swapaxes(0, 1)

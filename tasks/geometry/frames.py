@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tasks.geometry.mesh import face_areas, lengths
+from tasks.geometry.mesh import lengths, scatter
 from tasks.model.arrays import Floats, Ints
 from tasks.model.sequence import MeshSequence
 
@@ -17,8 +17,7 @@ def sampled_frames(count: int, most: int = SAMPLED_FRAMES) -> Ints:
 
 def strain(sequence: MeshSequence, frames: Ints) -> Floats:
     """How unlike a rest pose each frame is: edges away from their usual lengths, and limbs drawn in."""
-    total = np.cumsum(face_areas(sequence.vertices[frames[0]], sequence.faces))
-    probes = sequence.faces[np.searchsorted(total, (np.arange(PROBES) + 0.5) / PROBES * total[-1])]
+    probes = sequence.faces[scatter(sequence.vertices[frames[0]], sequence.faces, PROBES).face]
     corners = sequence.vertices[frames[:, None, None], probes].astype(float)
     sides = lengths(corners - np.roll(corners, 1, axis=2))
     usual = np.median(sides, axis=0)

@@ -87,6 +87,11 @@ def components(count: int, one: Ints, other: Ints) -> Ints:
     return connected_components(links, directed=False)[1].astype(np.int64)
 
 
+def shells(count: int, faces: Ints) -> Ints:
+    """[m] the connected piece of each triangle on `count` vertices, numbered without gaps."""
+    return np.unique(components(count, *half_edges(faces))[faces[:, 0]], return_inverse=True)[1]
+
+
 def compact(faces: Ints) -> tuple[Ints, Ints]:
     """The faces renumbered without gaps, and the old number of each vertex that they use."""
     used = np.bincount(faces.ravel()) > 0

@@ -41,10 +41,11 @@ def read_markers(path: str | Path, source: MeshSequence, target: MeshSequence) -
 class _Side:
     def __init__(self, path: Path, name: str, sequence: MeshSequence, marks: str) -> None:
         self.path, self.name, self.decimal_marks = path, name, marks
-        self.points = first_pose(sequence).astype(np.float64)
+        pose = first_pose(sequence)
+        self.points = pose.astype(np.float64)
         self.used = np.bincount(sequence.faces.ravel(), minlength=len(self.points)) > 0
         self.diagonal = float(np.linalg.norm(np.ptp(self.points[self.used], axis=0))) or 1.0
-        corners = first_pose(sequence)[sequence.faces.T]
+        corners = pose[sequence.faces.T]
         self.low, self.high = corners.min(axis=0), corners.max(axis=0)
 
     def point(self, line: int, cells: list[str]) -> Floats:

@@ -102,10 +102,9 @@ def _listed(names: Sequence[str]) -> str:
 
 
 def _shells(character: Character) -> Ints:
-    from tasks.geometry.topology import components, half_edges
+    from tasks.geometry.topology import shells
 
-    shell = components(character.vertices.shape[1], *half_edges(character.faces))[character.faces[:, 0]]
-    return np.unique(shell, return_inverse=True)[1]
+    return shells(character.vertices.shape[1], character.faces)
 
 
 def _with_only(character: Character, kept: Mask, why: str) -> Character:

@@ -25,7 +25,7 @@ class Crossings(NamedTuple):
 
 
 def worst_crossings(substrate: Substrate, poses: Floats, where: SurfacePoints, edges: Ints) -> Crossings:
-    """For the `edges` between these points, given the ground's vertices in several poses [n, F, 3]."""
+    """For the `edges` between these points, given the substrate's vertices in several poses [n, F, 3]."""
     count = len(edges)
     found = Crossings(
         np.zeros(count), np.zeros(count), SurfacePoints(np.zeros(count, np.int64), np.zeros((count, 3)))

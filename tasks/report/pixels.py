@@ -31,7 +31,7 @@ def cover(pixels: Floats, faces: Ints, covered: Mask) -> None:
 
 
 @kernel
-def embedding(depth: Floats, focal: float, found: Mask) -> None:
+def outline(depth: Floats, focal: float, found: Mask) -> None:
     """Marks the pixels on both sides of each jump in depth."""
     for y in range(depth.shape[0] - 1):
         for x in range(depth.shape[1] - 1):

@@ -11,7 +11,7 @@ from tasks.geometry.topology import weighted_rows
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.report.camera import Camera, onto_floor
 from tasks.report.palette import PAPER, SHADOW, ramp
-from tasks.report.pixels import cover, embedding, pixel_rays, shade
+from tasks.report.pixels import cover, outline, pixel_rays, shade
 from tasks.report.rays import Caster, rays_from
 
 SHADOW_LEVELS = 40
@@ -70,7 +70,7 @@ class Renderer:
         first, depth = np.flatnonzero(covered), np.full(height * width, np.inf, np.float32)
         depth[first], middles = trace(first, np.full((1, 2), 0.5))
         covered[:] = False
-        embedding(depth.reshape(height, width), self.camera.focal, covered)
+        outline(depth.reshape(height, width), self.camera.focal, covered)
         edge = np.flatnonzero(covered)
         inner = np.flatnonzero((depth[first] < np.inf) & ~covered.ravel()[first])
         return Shot(

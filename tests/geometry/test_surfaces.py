@@ -22,7 +22,7 @@ BAR = bodies.bar(60).sequence
 POINTS, FACES = BAR.vertices[0].astype(float), BAR.faces
 
 
-def mesh(size=9):
+def sheet(size=9):
     """The unit square, wound anticlockwise about +Z."""
     y, x = np.mgrid[0 : 1 : size * 1j, 0 : 1 : size * 1j].reshape(2, -1)
     low = np.flatnonzero((x < 1) & (y < 1))[:, None]
@@ -65,13 +65,13 @@ def test_the_mean_of_a_straight_and_a_bent_bar_is_bent_in_between_at_full_length
 
 
 def test_a_border_runs_with_the_surface_on_its_left():
-    points, faces = mesh()
+    points, faces = sheet()
     (loop,) = border_loops(faces)
     assert np.cross(points[loop], points[np.roll(loop, -1)]).sum(axis=0) / 2 == pytest.approx([0, 0, 1])
 
 
 def test_distances_follow_edges_and_a_flood_stops_at_a_wall():
-    points, faces = mesh()
+    points, faces = sheet()
     graph = edge_graph(points, faces)
     assert distance_from(graph, np.array([0]))[[8, 80]] == pytest.approx([1, 2**0.5])
     assert np.array_equal(flood(graph, points[:, 0] != 0.5, 0), points[:, 0] < 0.5)
@@ -83,14 +83,14 @@ def test_a_lesser_peak_persists_down_to_its_saddle():
 
 
 def test_linear_functions_are_harmonic():
-    points, faces = mesh()
+    points, faces = sheet()
     border = np.isin(np.arange(len(points)), border_loops(faces)[0])
     filled = harmonic(laplacian(cotangent_weights(points, faces)), border, points * border[:, None])
     assert filled == pytest.approx(points, abs=1e-9)
 
 
 def test_the_screened_solver_follows_changing_weights():
-    matrix, rng = laplacian(cotangent_weights(*mesh())), np.random.default_rng(0)
+    matrix, rng = laplacian(cotangent_weights(*sheet())), np.random.default_rng(0)
     solver, right = ScreenedSolver(matrix), rng.normal(size=(81, 3))
     for stiffness in (1.0, 0.01):
         pull = rng.uniform(0.1, 1, 81)

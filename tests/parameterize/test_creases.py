@@ -10,13 +10,13 @@ from tasks.geometry.nearest import Surface
 from tasks.geometry.substrate import Substrate
 from tasks.remesh.crossings import worst_crossings
 from tests.creatures import resample
-from tests.geometry.test_surfaces import mesh
+from tests.geometry.test_surfaces import sheet
 from tests.rig.mapping import Mapping, lanky, stocky
 
 
 @given(st.floats(0.05, 0.45), st.floats(0.55, 0.95), st.floats(0.05, 0.95), st.floats(0.05, 0.95))
 def test_an_edge_is_split_on_a_crease_that_only_another_pose_has(x0, x1, y0, y1):
-    flat, faces = mesh()
+    flat, faces = sheet()
     roof = flat - np.outer(np.abs(flat[:, 0] - 0.5), [0, 0, 0.5])
     substrate = Substrate.of(Surface.of(flat, faces), 0.001)
     ends = substrate.surface.nearest(np.array([[x0, y0, 0], [x1, y1, 0]]))

@@ -15,7 +15,7 @@ from tasks.report.morph_quality import morph_figures, roughness
 SIDE = 21
 
 
-def mesh():
+def sheet():
     """The unit square, and each of its vertices as a point on it."""
     y, x = np.mgrid[:SIDE, :SIDE].reshape(2, -1)
     corner = np.flatnonzero((x < SIDE - 1) & (y < SIDE - 1))[:, None]
@@ -24,7 +24,7 @@ def mesh():
     return np.c_[x, y, 0 * x] / (SIDE - 1), faces, SurfacePoints(face, np.eye(3)[which])
 
 
-POINTS, FACES, OWN = mesh()
+POINTS, FACES, OWN = sheet()
 COLUMN = np.arange(SIDE * SIDE) % SIDE
 OUTWARD = np.zeros(len(FACES), bool)
 

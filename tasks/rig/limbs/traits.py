@@ -100,7 +100,7 @@ def measure(branches: Branches, body: Posed, is_bound: bool, ups: Floats) -> lis
     jut -= unit(ankle - shin) * (jut * unit(ankle - shin)).sum(axis=2, keepdims=True)
     foot = jut.mean(axis=0) / radius[:, -3, None]
 
-    found = []
+    middle, overlap, found = areas @ usual / areas.sum(), branches.overlap(), []
     for up in ups:
         heights = (points[None] if is_bound else poses) @ up
         heights = (heights - heights.min(axis=1)[:, None]) / (np.ptp(heights, axis=1)[:, None] + 1e-9)
@@ -112,7 +112,6 @@ def measure(branches: Branches, body: Posed, is_bound: bool, ups: Floats) -> lis
             scale = np.sqrt((speed**2).sum(axis=(0, 2)) * (raised**2).sum(axis=1)) + 1e-3
             stride = np.einsum("fka,kf->ka", speed, raised) / scale[:, None]
         standing = up if is_bound else unit((turns @ up).mean(axis=0))
-        middle = areas @ usual / areas.sum()
         found.append(
             Traits(
                 standing,
@@ -132,7 +131,7 @@ def measure(branches: Branches, body: Posed, is_bound: bool, ups: Floats) -> lis
                 lift,
                 swing,
                 stride,
-                branches.overlap(),
+                overlap,
             )
         )
     return found

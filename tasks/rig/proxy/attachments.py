@@ -50,6 +50,10 @@ class Shapes(NamedTuple):
         short, middle, long = self.extents.T
         return (short < SLENDER * long) | (short < FLAT * middle)
 
+    def on_one_bone(self, flesh: sp.csr_matrix) -> Mask:
+        """Given their `_flesh`."""
+        return flesh.max(axis=1).toarray().ravel() > RIGID_SHARE * self.areas
+
     def twinned(self) -> Mask:
         """A body's pieces come in pairs, or lie in its middle."""
         sizeable, twinned = np.flatnonzero(self.areas > SLIGHT / 2), np.ones(len(self.areas), bool)
@@ -101,7 +105,7 @@ def _by_skin(
     character: Character, skin: Skin, points: Floats, shell: Ints, shapes: Shapes, single: Mask
 ) -> Mask:
     flesh = _flesh(skin, points, character.faces, shell)
-    bone, rigid = heaviest(flesh), flesh.max(axis=1).toarray().ravel() > RIGID_SHARE * shapes.areas
+    bone, rigid = heaviest(flesh), shapes.on_one_bone(flesh)
     is_prop = np.array([Word.prop in words_in(name) for name in skin.names])
     found = single & shapes.thin() & (rigid | (shapes.extents[:, 0] < FLAT * shapes.extents[:, 1]))
     found = _with_a_free_end(found, points, points[None], character.faces, shell)
@@ -115,6 +119,8 @@ def _by_skin(
 
 def _with_a_free_end(found: Mask, points: Floats, frames: Floats, faces: Ints, shell: Ints) -> Mask:
     """Not those that touch the body at both ends, as a forearm does."""
+    if not found.any():
+        return found
     where = scatter(points, faces, CONTACT_SAMPLES)
     owner, samples = shell[where.face], where.interpolate(faces, points)
     while found.any() and (body := np.flatnonzero(~found[owner])).size:
@@ -159,8 +165,7 @@ def _prop_parts(character: Character, skin: Skin, points: Floats) -> Mask:
     """Meshes that are named as props, or are thin and held on one bone by a body that is skinned."""
     assert character.face_part is not None
     shapes = Shapes.of(points, character.faces, character.face_part)
-    flesh = _flesh(skin, points, character.faces, character.face_part)
-    rigid = flesh.max(axis=1).toarray().ravel() > RIGID_SHARE * shapes.areas
+    rigid = shapes.on_one_bone(_flesh(skin, points, character.faces, character.face_part))
     named = np.array([Word.prop in words_in(name) for name in character.parts[: len(rigid)]])
     is_skinned = shapes.areas[~rigid].sum() > LARGEST / 2
     return (named & (rigid | (shapes.extents[:, 0] < CLOTH * shapes.extents[:, 1]))) | (

@@ -11,7 +11,7 @@ from tasks.geometry.mesh import face_areas, face_centres, lengths, vertex_normal
 from tasks.geometry.nearest import Surface, nearest_rows
 from tasks.geometry.rotations import best_rotation
 from tasks.geometry.subdivide import number_new_vertices, split_faces
-from tasks.geometry.topology import components, half_edges, unique_edges, weighted_rows
+from tasks.geometry.topology import half_edges, shells, unique_edges, weighted_rows
 from tasks.model.arrays import Floats, Ints
 from tasks.model.character import Character
 from tasks.model.errors import GeometryError
@@ -54,7 +54,7 @@ def build_proxy(character: Character, frame: int, vertex_count: int) -> tuple[Pr
     inward = np.zeros(len(faces), bool)
     inward[body] = inward_faces(points, faces[body])
     faces = np.where(inward[:, None], faces[:, [0, 2, 1]], faces)
-    shell = np.unique(components(len(points), *half_edges(faces))[faces[:, 0]], return_inverse=True)[1]
+    shell = shells(len(points), faces)
 
     moving = character.vertices[shown[sampled_frames(len(shown), PROBED_FRAMES)]] / size
     attached = find_attachments(character, points, moving, shell) if shell.any() else np.zeros(1, bool)

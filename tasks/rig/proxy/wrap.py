@@ -81,8 +81,9 @@ def wrap(poses: Floats, faces: Ints) -> Wrap:
             _strutted(solid, owner, np.ravel_multi_index(cells, solid.shape), parting, voxel),
         )
         points, triangles = _boundary(solid)
-        if best is None or genus(triangles) < best[0]:
-            best = genus(triangles), points, triangles, flesh & solid
+        handles = genus(triangles)
+        if best is None or handles < best[0]:
+            best = handles, points, triangles, flesh & solid
         if best[0] <= FEW_HANDLES:
             break
     assert best is not None

@@ -61,13 +61,14 @@ def bone_tree(skin: Skin, faces: Ints, size: float) -> BoneTree:
     weights = (skin.weights @ weighted_rows(holder[:, None], np.ones((len(holder), 1)), len(bones))).tocsr()
 
     gaps, contacts = _gaps(clouds)
+    triangle_areas = face_areas(points, faces)
     on_faces = weighted_rows(faces, np.full(faces.shape, 1 / 3), len(points)) @ weights
-    shared = (on_faces.T @ sp.diags(face_areas(points, faces)) @ on_faces).toarray()
+    shared = (on_faces.T @ sp.diags(triangle_areas) @ on_faces).toarray()
     bond = shared / np.sqrt(np.outer(shared.diagonal(), shared.diagonal()) + 1e-30)
     gaps[bond > 0.01] = 0
     is_filed = filed[:, None] == np.arange(len(bones))
     costs = np.where(is_filed | is_filed.T, FILED_SHARE * gaps, gaps + UNFILED_COST * (1 - np.sqrt(bond)))
-    areas = np.asarray(on_faces.T @ face_areas(points, faces))
+    areas = np.asarray(on_faces.T @ triangle_areas)
     root = int((_below(filed) @ areas).argmax())
     order, above = breadth_first_order(minimum_spanning_tree(np.triu(costs + 1e-6, 1)), root, directed=False)
     parents = np.r_[-1, np.argsort(order)[above[order[1:]]]]
@@ -80,7 +81,7 @@ def bone_tree(skin: Skin, faces: Ints, size: float) -> BoneTree:
             links[bone] = pivots[parent]
         elif filed[own] != parent:
             seam = np.asarray(on_faces[:, own].multiply(on_faces[:, parent]).todense()).ravel()
-            seam *= face_areas(points, faces)
+            seam *= triangle_areas
             links[bone] = (
                 seam @ face_centres(points, faces) / seam.sum() if seam.any() else contacts[own, parent]
             )
