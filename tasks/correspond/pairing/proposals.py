@@ -69,9 +69,8 @@ def _by_slots(source: Anatomy, target: Anatomy, one: BodyPlan, other: BodyPlan) 
     slots = np.flatnonzero((tips >= 0).all(axis=1))
     if not (slots > Slot.tail.value).any():
         tips, slots = common_ends((source, target), (one, other)), np.arange(2)
-    slots = slots[
-        np.argsort((tips[slots, :1] == source.limbs.tips).argmax(axis=1), kind="stable")
-    ]  # longest first
+    if not one.is_rigged:  # most prominent first; a rig's limbs need not stand out at all
+        slots = slots[np.argsort((tips[slots, :1] == source.limbs.tips).argmax(axis=1), kind="stable")]
     return _with_others(source, target, Proposal(tips[slots], np.c_[slots, slots], (one, other), cost))
 
 

@@ -25,7 +25,7 @@ from tasks.rig.skin.joints import limb_chain, limb_joints
 MOST_READINGS, UNLIKELY = 4, 7.0  # nats behind the best
 STANDING_LIFT = 0.25  # of the height: forelimbs that end lower are legs
 UPRIGHT = 0.5
-FACE_HEIGHT = 0.6  # of the way to the crown: rings from a lower tip would miss most of a squat head
+FACE_HEIGHT = 0.65  # of the way to the crown: rings from a lower tip would miss most of a squat head
 SLENDER = 0.4  # radius over length
 TORSO_MARGIN = 0.015
 CENTRAL = 0.035  # in sqrt(area), from the midplane

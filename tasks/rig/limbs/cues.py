@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tasks.geometry.mesh import lengths, unit
-from tasks.model.arrays import Floats, Ints
+from tasks.model.arrays import Floats, Ints, Mask
 from tasks.rig.limbs.traits import Traits
 
 Cues = dict[str, Floats]
+SOLE, LEG = 0.08, 0.1  # a leg ends within this share of the height from the ground, and is at least so long
 
 
 class Girdles(NamedTuple):
@@ -149,6 +150,13 @@ def end_cues(traits: Traits, frame: Girdles, role: str) -> Cues:
     return {f"{role} {name}": np.broadcast_to(values, reach.shape[:2]) for name, values in cues.items()}
 
 
+def has_feet(traits: Traits) -> Mask:
+    """[K] the branches that fork into two legs, as the hindquarters do."""
+    overlap = traits.overlap[:-1, :-1]
+    legs = overlap & (traits.area[:, None] > traits.area) & (traits.lift < SOLE) & (traits.length > LEG)
+    return np.asarray(((legs @ ~overlap) & legs).any(axis=1))
+
+
 def reading_cues(traits: Traits, readings: Ints) -> Cues:
     """[H] each: all the cues of these readings [H, 6]."""
     frame, rows = Girdles.of(traits, readings[:, 2:]), np.arange(len(readings))
@@ -163,9 +171,9 @@ def reading_cues(traits: Traits, readings: Ints) -> Cues:
     # What is neither an arm, a leg nor the end of the head or the tail should not stand or swing like one.
     ends = np.r_[traits.tips, -1][readings[:, :2], None]
     unclaimed = ~traits.overlap[readings[:, 2:], :-1].any(axis=1) & (ends != traits.tips).all(axis=1)
-    size = (traits.length / 0.1).clip(max=1) * unclaimed
+    size = (traits.length / LEG).clip(max=1) * unclaimed
     return cues | {
-        "unexplained foot": (size * (1 - traits.lift / 0.08).clip(0)).max(axis=1),
+        "unexplained foot": (size * (1 - traits.lift / SOLE).clip(0)).max(axis=1),
         "unexplained swing": (size * (traits.swing * traits.length).clip(max=0.08)).max(axis=1),
         "ends together": (readings[:, :2] >= 0).all(axis=1) * (1 + _dot(head, tail)),
         "unexplained": (free * np.sqrt(traits.area)).max(axis=1),

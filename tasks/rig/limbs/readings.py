@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tasks.geometry.mesh import unit
 from tasks.model.arrays import Floats, Ints
-from tasks.rig.limbs.cues import Cues, Girdles, end_cues, girdle_cues, reading_cues, twin_cues
+from tasks.rig.limbs.cues import Cues, Girdles, end_cues, girdle_cues, has_feet, reading_cues, twin_cues
 from tasks.rig.limbs.traits import Traits
 
 TWIN_PAIRS, GIRDLES, ENDS = 20, 30, 4  # the widths of the beam
@@ -17,10 +18,13 @@ class Evidence(NamedTuple):
 
     slots: Floats  # [K + 1, 6] of each branch in each slot; the last row is for none
     forward: Floats  # [3] how much facing along it lowers the cost
+    sharpness: int = 1  # the higher, the more exactly it must face so
 
     def cost(self, readings: Ints, frame: Girdles, slots: slice = slice(None)) -> Floats:
         own = self.slots[:, slots][readings, np.arange(readings.shape[1])].sum(axis=1)
-        return own - frame.forward @ self.forward
+        # A convention speaks for the bodies that keep it, and says nothing of the way that the others face.
+        say = np.linalg.norm(self.forward)
+        return own - 2 * say * (frame.forward @ unit(self.forward)).clip(0) ** self.sharpness
 
 
 def weighted(cues: Cues, weights: Mapping[str, float]) -> Floats:
@@ -36,6 +40,7 @@ def search(traits: Traits, evidence: Evidence, weights: Mapping[str, float]) -> 
     for slot, role in enumerate(("head", "tail")):
         own = np.c_[weighted(end_cues(traits, frame, role), weights), np.zeros(len(limbs))]
         ends.append(np.where(taken, np.inf, own + evidence.slots[:, slot]))
+    ends[1][:, :-1][:, has_feet(traits)] = np.inf  # no tail stands on legs
     order = np.argsort(costs + ends[0].min(axis=1) + ends[1].min(axis=1), kind="stable")
     readings = []
     for girdle in np.union1d(order[:GIRDLES], [0]):
@@ -43,7 +48,7 @@ def search(traits: Traits, evidence: Evidence, weights: Mapping[str, float]) -> 
         readings += [
             (head, tail, *limbs[girdle])
             for head in heads[~taken[girdle, heads]]
-            for tail in tails[~taken[girdle, tails] & ~traits.overlap[head, tails]]
+            for tail in tails[np.isfinite(ends[1][girdle, tails]) & ~traits.overlap[head, tails]]
         ]
     found = np.where(np.array(readings) == count, -1, readings)
     costs = weighted(reading_cues(traits, found), weights) + evidence.cost(

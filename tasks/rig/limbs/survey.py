@@ -20,6 +20,7 @@ UP_AXES = {(0, 1, 0): 0.0, (0, 0, 1): 3.0, (0, -1, 0): 9.0, (0, 0, -1): 9.0, (1,
 TOLD_SAY, ENDS_SHARE = 100.0, 4
 BONELESS_COST = 2.0  # of an arm or a leg to which the rig gives no bone
 USUAL_FORWARD = np.array([0, 0, 1.2])  # glTF asks for it, and most artists comply
+USUAL_SHARPNESS = 8  # half of that is left at 23 degrees
 
 
 class Survey(NamedTuple):
@@ -68,5 +69,11 @@ def survey_branches(
         -1
     )
     return Survey(
-        branches, ups, handicaps, traits, Evidence(np.pad(slots, ((0, 1), (0, 0))), facing), rig, owner
+        branches,
+        ups,
+        handicaps,
+        traits,
+        Evidence(np.pad(slots, ((0, 1), (0, 0))), facing, USUAL_SHARPNESS if forward is None else 1),
+        rig,
+        owner,
     )
