@@ -10,6 +10,7 @@ import numpy as np
 import scipy
 
 from benchmarks.labelled_bodies import Labelled
+from flows.compose import defaults
 from tasks.correspond.pairing.confidence import doubts, lead
 from tasks.correspond.pairing.pair import ranked_pairings
 from tasks.correspond.pairing.proposals import Proposal
@@ -52,7 +53,7 @@ def surveyed(body: Labelled, weights: dict[str, float], seed: int) -> Surveyed:
     skin = skin and replace(skin, joints=skin.joints @ turn, bind_pose=skin.bind_pose @ turn)
     CUES.update(weights)  # in this worker process alone
     anatomy = survey(
-        replace(character, vertices=character.vertices @ turn, skin=skin, up_axis="y"), RigSettings()
+        replace(character, vertices=character.vertices @ turn, skin=skin, up_axis="y"), defaults(RigSettings)
     )
     near = anatomy.proxy.input_near(np.arange(len(anatomy.points)))
     areas = vertex_areas(anatomy.points, anatomy.proxy.faces) * body.outer[near]
@@ -62,7 +63,9 @@ def surveyed(body: Labelled, weights: dict[str, float], seed: int) -> Surveyed:
 
 def trial(source: Surveyed, target: Surveyed) -> Trial:
     anatomies = source.anatomy, target.anatomy
-    ranked, _, unfitted = ranked_pairings(anatomies, (None, None), None, RigSettings.pairings_fitted)
+    ranked, _, unfitted = ranked_pairings(
+        anatomies, (None, None), None, defaults(RigSettings).pairings_fitted
+    )
     wanted = source.outer.any(axis=1) & target.outer.any(axis=1) & (np.arange(len(Slot)) != Slot.tail.value)
 
     def is_right(candidate: Candidate) -> bool:

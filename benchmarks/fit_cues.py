@@ -10,6 +10,7 @@ from itertools import islice, pairwise, product
 from pathlib import Path
 from typing import NamedTuple
 
+from flows.compose import defaults
 from tasks.runtime.environment import prepare
 
 prepare()
@@ -60,7 +61,7 @@ class Choices(NamedTuple):
 
 
 def case_of(body: Labelled) -> Case:
-    proxy, bones, posed, *_ = posed_proxy(body.character, RigSettings.proxy_vertices)
+    proxy, bones, posed, *_ = posed_proxy(body.character, defaults(RigSettings).proxy_vertices)
     survey = survey_branches(posed, bones, True, proxy.carrier, np.eye(3)[1] if bones else None, None)
     survey = survey._replace(evidence=Evidence(0 * survey.evidence.slots, np.zeros(3)))
     near = proxy.input_near(np.arange(len(posed.areas)))

@@ -23,7 +23,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 import data
-from tasks.blend.task import blend_frame
+from tasks.blend.frame import pose_frame
 from tasks.geometry.mesh import face_areas, signed_volume
 from tasks.model.arrays import Floats
 from tasks.report.camera import aim
@@ -57,8 +57,8 @@ def plain_blend(pair: Pair, run: Any, warped: bool) -> Any:
 def least_leg(pair: Pair, run: Any) -> Floats:
     """For each frame, the least area of any leg, in % of the weighted mean of its areas in the two inputs."""
     timeline, placement = run.timeline, run.motion.target_placement
-    rig, proxy = pair.rigged.rigs[0].result(), pair.rigged.anatomies[0].result().proxy
-    skeleton, surface = rig.embedding.skeleton, pair.surface.result()
+    rig, proxy = pair.rigged.rigs[0], pair.rigged.anatomies[0].proxy
+    skeleton, surface = rig.embedding.skeleton, pair.surface
     corner = pair.rigged.sequences[0].faces[surface.on_source.face[surface.faces[:, 0]], 0]
     limb = skeleton.limb[rig.embedding.sections.labels[proxy.vertex_near(corner)]]
     legs = limb[:, None] == [skeleton.limb[j] for j, name in enumerate(skeleton.names) if "leg-tip" in name]
@@ -154,18 +154,15 @@ def scans(folder: Path) -> None:
 
 def frame_milliseconds(pair: Pair) -> float:
     """The median CPU time of the per-frame task, as a plain function."""
-    function, times = blend_frame.definition.function, []
+    times = []
 
     def timed(*args: Any, **kwargs: Any) -> Any:
         start = time.process_time()
-        result = function(*args, **kwargs)
+        result = pose_frame(*args, **kwargs)
         times.append(time.process_time() - start)
         return result
 
-    with patch(
-        "flows.animate.blend_frame",
-        replace(blend_frame, definition=replace(blend_frame.definition, function=timed)),
-    ):
+    with patch("tasks.blend.task.pose_frame", timed):
         pair.play()
     return 1000 * float(np.median(times))
 
@@ -181,7 +178,7 @@ def large(kind: str) -> None:
         pair = pair.with_frames(side, clip.vertices[np.arange(count) % len(clip.vertices)])
     start = time.process_time()
     animated = pair.animate({"source_loops": False, "target_loops": False}, frames=count)
-    arrays = sum(x.vertices.nbytes for x in (*pair.rigged.sequences, animated.morph.result().sequence))
+    arrays = sum(x.vertices.nbytes for x in (*pair.rigged.sequences, animated.morph.sequence))
     peak = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     show(f"many {kind}", cpu_s=time.process_time() - start, arrays_gb=arrays / 1e9, peak_gb=peak / 1e9)
 

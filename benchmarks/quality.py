@@ -2,6 +2,7 @@
 
 python -m benchmarks.quality          the bundled animals
 python -m benchmarks.quality FOLDER   also the published scans, as horse_poses.npz, horse_camel_markers.csv...
+--tools meshmorph no-segment-maps no-registration   what each of the two adds to the map
 """
 
 import argparse
@@ -10,6 +11,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from unittest.mock import patch
 
 from tasks.runtime.environment import prepare
 
@@ -20,8 +22,11 @@ import numpy as np
 
 from benchmarks.map_score import WRONG_LIMB, Mesh, Overlay
 from benchmarks.quality_pairs import BUNDLED, PAIRS, Case
+from tasks.geometry.nearest import Surface
 from tasks.model.errors import MeshmorphError
-from tasks.model.segmentation import Method
+from tasks.model.segmentation import Method, Segment, SegmentResult
+from tasks.parameterize.draft import Draft
+from tasks.parameterize.segment_map import SegmentMap
 from tests.creatures import bodies
 from tests.rig.mapping import Mapping
 
@@ -47,6 +52,24 @@ def opposite(case: Case) -> Overlay:
     return Mapping(case.source, case.target, parameterize=methods).overlay
 
 
+def without_segment_maps(case: Case) -> Overlay:
+    with patch("tasks.parameterize.task.map_segment", _as_registered):
+        return ours(case)
+
+
+def _as_registered(segment: Segment, method: Method) -> SegmentMap:
+    """Step 2-3 skipped: each vertex stays at the point of the target's piece that the registration gives."""
+    source, target = (Surface.of(piece.points, piece.faces) for piece in (segment.source, segment.target))
+    where, own = target.nearest(segment.registered), source.face_at(np.arange(len(source.points)))
+    under = segment.source.proxy_face[own], segment.target.proxy_face[where.face]
+    result = SegmentResult(segment.name, segment.branches, segment.kind, method, 0, 0.0, "")
+    return SegmentMap(Draft(source.faces, source.points, target.at(where), *under), result)
+
+
+def without_registration(case: Case) -> Overlay:
+    return Mapping(case.source, case.target, parameterize={"registration_weight": 0}).overlay
+
+
 def peer(name: str, case: Case) -> Overlay:
     """With default settings, on frame 0 of both inputs, centred and scaled to unit area."""
     import trimesh
@@ -61,9 +84,10 @@ def peer(name: str, case: Case) -> Overlay:
     return Overlay(source, target, source, Mesh(fitted, source.faces))
 
 
-TOOLS: dict[str, Callable[[Case], Overlay]] = {OURS: ours, OPPOSITE: opposite} | {
-    name: partial(peer, name) for name in PEERS
-}
+ABLATIONS = {"no-segment-maps": without_segment_maps, "no-registration": without_registration}
+TOOLS: dict[str, Callable[[Case], Overlay]] = (
+    {OURS: ours, OPPOSITE: opposite} | ABLATIONS | {name: partial(peer, name) for name in PEERS}
+)
 
 
 def cells(tool: str, case: Case) -> list[str]:
@@ -97,7 +121,7 @@ def show_head(title: str, column: str) -> None:
 def compare(cases: dict[str, Case], tools: list[str]) -> None:
     if OURS in tools or OPPOSITE in tools:
         # Loads the compiled loops, which no row should pay for.
-        Mapping(bodies.bar(0), bodies.bar(60, rings=41)).mapped.surface_map.result()
+        _ = Mapping(bodies.bar(0), bodies.bar(60, rings=41)).surface
     own = {}
     show_head("Maps without markers", "Tool")
     for name, case in cases.items():
@@ -117,7 +141,9 @@ def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path, nargs="?", help="holds the scans and their vertex pairs")
     parser.add_argument("--pairs", nargs="+", choices=PAIRS, metavar="PAIR", help=", ".join(PAIRS))
-    parser.add_argument("--tools", nargs="+", choices=TOOLS, default=list(TOOLS))
+    parser.add_argument(
+        "--tools", nargs="+", choices=TOOLS, default=[tool for tool in TOOLS if tool not in ABLATIONS]
+    )
     parser.add_argument("--no-peers", action="store_true", help="skip trimesh, which takes most of the time")
     parser.add_argument("--direction", choices=("forwards", "backwards", "both"), default="both")
     options = parser.parse_args(arguments)

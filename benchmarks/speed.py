@@ -14,6 +14,7 @@ from itertools import product
 from pathlib import Path
 from statistics import median
 
+from flows.compose import defaults
 from tasks.runtime.environment import prepare
 
 prepare()
@@ -21,6 +22,7 @@ prepare()
 # ruff: noqa: E402
 import numpy as np
 
+import tests.inline  # noqa: F401
 from benchmarks.processes import Bench, Cost
 from flows.correspond import carry, parameterize, rig, segment
 from tasks.load.sequence import read_sequence
@@ -28,6 +30,7 @@ from tasks.load.settings import DatasetSettings
 from tasks.model.rig_settings import RigSettings
 from tasks.model.sequence import MeshSequence
 from tasks.parameterize.settings import ParameterizeSettings
+from tasks.runtime.settings import RunnerSettings
 from tasks.segment.settings import SegmentSettings
 from tests.creatures.resample import subdivided
 
@@ -37,9 +40,9 @@ Jobs = dict[str, Callable[[], Cost]]
 
 def plain_functions(source: MeshSequence, target: MeshSequence) -> Cost:
     start = time.perf_counter()
-    rigged = rig(source, target, None, DatasetSettings(source="a", target="b"), RigSettings())
-    carry(rigged)
-    parameterize(rigged, segment(rigged, SegmentSettings()), ParameterizeSettings())
+    rigged = rig(source, target, None, defaults(DatasetSettings), defaults(RigSettings))
+    carry(rigged, defaults(RunnerSettings))
+    parameterize(rigged, segment(rigged, defaults(SegmentSettings)), defaults(ParameterizeSettings))
     return Cost(time.perf_counter() - start, np.nan)
 
 

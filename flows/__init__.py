@@ -1,5 +1,3 @@
 """Entry points, and the wiring of tasks into flows."""
 
-from tasks.runtime.environment import prepare_libraries
-
-prepare_libraries()
+import tasks.runtime  # noqa: F401  (it turns Prefect's telemetry off, so it must come first)

@@ -1,16 +1,16 @@
 """Patent step 3, wired: from two rigged clips and their compatible mesh to the frames of the morph."""
 
 from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import dataclass
 
 import numpy as np
+from prefect import unmapped
 
-from flows.correspond import SIDES, Rigged
+from flows.correspond import SIDES, Carried, Rigged
 from tasks.blend.cage_transfer import CageTransfer
 from tasks.blend.task import (
     bind_side,
-    blend_frame,
+    blend_frames,
     link_cages,
     match_limbs,
     pose_skeletons,
@@ -19,6 +19,7 @@ from tasks.blend.task import (
     survey_ground,
 )
 from tasks.geometry.full_size import full_size_frames
+from tasks.geometry.parallel import side_by_side
 from tasks.load.settings import DatasetSettings
 from tasks.model.arrays import Floats, Ints
 from tasks.model.morph import Morph
@@ -28,8 +29,9 @@ from tasks.model.schedule import ScheduleSettings
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfaceMap
 from tasks.model.timing import Playback
-from tasks.runtime.futures import when_done
-from tasks.runtime.threads import side_by_side
+from tasks.runtime.settings import RunnerSettings
+from tasks.runtime.shared import shared
+from tasks.runtime.submit import Pending, by_frames, frames_of, gather, named, result_of
 from tasks.timewarp.ranges import used_frames
 from tasks.timewarp.settings import TimewarpSettings
 from tasks.timewarp.task import cue_frames, pair_frames
@@ -38,10 +40,11 @@ from tasks.timewarp.weights import check_length
 
 @dataclass(frozen=True)
 class Animated:
-    morph: Future[Morph]
-    motion: Future[Motion]
-    # Given some frames and vertices, or their futures: [2, frames, vertices, 3] at shape weights 0 and 1.
-    reshape: Callable[[Ints | Future[Ints], Ints | Future[Ints]], Future[Floats]]
+    poses: tuple[tuple[Pose, ...], ...]  # each rig in every frame of its own clip
+    morph: Morph
+    motion: Motion
+    # Given some frames and vertices: [2, frames, vertices, 3] at shape weights 0 and 1.
+    reshape: Callable[[Ints, Ints], Pending[Floats]]
 
 
 def check_schedule(
@@ -56,60 +59,56 @@ def check_schedule(
 
 def animate(
     rigged: Rigged,
-    poses: tuple[Future[tuple[Pose, ...]], ...],
-    surface: Future[SurfaceMap],
+    carried: Carried,
+    surface: SurfaceMap,
     timewarp: TimewarpSettings,
     schedule: ScheduleSettings,
-    dataset: DatasetSettings | None = None,
+    dataset: DatasetSettings,
+    runner: RunnerSettings,
 ) -> Animated:
-    """Waits for the time warp, which sets the number of frames, but not for the frames.
-
-    Where the `dataset` names no rest frame, each limb finds its own. Without it, the rigs' are kept.
-    """
-    sequences, rigs = rigged.sequences, rigged.rigs
-    warp = pair_frames.named("curve").submit(rigs, poses, check_schedule(*sequences, schedule), timewarp)
-    cues = cue_frames.named("timeline").submit(warp, schedule)
-    timeline, playbacks = cues.result().timeline, cues.result().playbacks
-    named = (dataset.source_rest is not None, dataset.target_rest is not None) if dataset else (True, True)
+    """Where the `dataset` names no rest frame, each limb finds its own."""
+    clips, rigs, poses = rigged.sequences, rigged.rigs, tuple(map(frames_of, carried))
+    sequences, fixed = shared(clips), (dataset.source_rest is not None, dataset.target_rest is not None)
     usable = tuple(
-        full_size_frames(clip)[: 0 if kept else None] for clip, kept in zip(sequences, named, strict=True)
+        full_size_frames(clip)[: 0 if kept else None] for clip, kept in zip(clips, fixed, strict=True)
     )
-    references = match_limbs.named("references").submit(rigs, poses, usable)
-    bodies = tuple(
-        bind_side.named(f"bind-{name}").submit(
-            side, sequences[side].faces, rigs, poses[side], playbacks[side], references, surface
+    matched = match_limbs.submit(rigs, shared(poses), usable)
+    ranges, batches = check_schedule(*clips, schedule), [*carried[0], *carried[1]]
+    warp = result_of(pair_frames.submit(rigs, shared(poses), ranges, timewarp, wait_for=batches))
+    cues, references = result_of(cue_frames.submit(warp, schedule)), result_of(matched)
+    timeline = cues.timeline
+    sides = gather(
+        named(bind_side, f"bind-{name}").submit(
+            side, clips[side].faces, rigs, shared(poses[side]), cues.playbacks[side], references, surface
         )
         for side, name in enumerate(SIDES)
     )
-    ground = survey_ground.named("ground").submit(bodies, sequences, surface)
+    bodies, surveyed = shared(sides), survey_ground.submit(sides, sequences, surface)
 
-    def link() -> Future[CageTransfer]:
-        return link_cages.named("link-cages").submit(bodies, sequences, surface, rigs)
+    def link() -> CageTransfer:
+        return result_of(link_cages.submit(sides, sequences, surface, rigs))
 
     transfer = link() if (timeline.shape_weight != timeline.motion_weight).any() else None
-    blended = pose_skeletons.named("skeletons").submit(bodies, sequences, transfer, ground, cues, schedule)
-    frames = blend_frame.named("frame").map(
-        range(len(timeline.shape_weight)), bodies, sequences, transfer, blended
+    ground = result_of(surveyed)
+    blended = result_of(pose_skeletons.submit(bodies, sequences, transfer, ground, cues, schedule))
+    posed = named(blend_frames, by_frames("frame")).map(
+        runner.batches(len(timeline.shape_weight)),
+        *map(unmapped, (bodies, sequences, shared(transfer), shared(blended))),
     )
-
-    def assemble() -> Morph:
-        shapes = [frame.vertices for frame in frames.result()]
-        vertices = np.empty((len(shapes), *shapes[0].shape), shapes[0].dtype)
-        side_by_side(np.copyto, vertices, shapes)
-        source = sequences[0]
-        sequence = MeshSequence(
-            vertices,
-            surface.result().faces,
-            timeline.fps,
-            up_axis=source.up_axis,
-            meters_per_unit=source.meters_per_unit,
-        )
-        return Morph(sequence, timeline)
-
+    frames = frames_of(posed)
+    reviewed = review_frames.submit(shared(frames), surface, bodies, blended, warp, cues, wait_for=posed)
+    sequence = _joined([frame.vertices for frame in frames], surface.faces, timeline.fps, clips[0])
     return Animated(
-        when_done([frames], assemble),
-        review_frames.named("review").submit(frames, surface, bodies, blended, warp, cues),
-        lambda some, vertices: reshape_frames.named("reshape").submit(
+        poses,
+        Morph(sequence, timeline),
+        result_of(reviewed),
+        lambda some, vertices: reshape_frames.submit(
             some, vertices, bodies, sequences, transfer or link(), ground, cues, schedule, blended
         ),
     )
+
+
+def _joined(shapes: list[Floats], faces: Ints, fps: float, source: MeshSequence) -> MeshSequence:
+    vertices = np.empty((len(shapes), *shapes[0].shape), shapes[0].dtype)
+    side_by_side(np.copyto, vertices, shapes)
+    return MeshSequence(vertices, faces, fps, up_axis=source.up_axis, meters_per_unit=source.meters_per_unit)

@@ -4,7 +4,9 @@ import argparse
 import sys
 from typing import NoReturn
 
-from flows.launch import COMMANDS, finish, run_command
+from flows.compose import defaults
+from flows.launch import COMMANDS, run_command, status_of
+from flows.terminal import leave, printable
 from tasks.runtime.environment import prepare
 from tasks.runtime.settings import CacheSettings
 
@@ -21,19 +23,19 @@ def main() -> NoReturn:
     prepare()
     first, *rest = sys.argv[1:] or ["--help"]
     if first == "ui":
-        finish(lambda: _ui(rest))
+        leave(status_of(lambda: _ui(rest)))
     if first == "cache":
-        finish(lambda: _cache(rest))
+        leave(status_of(lambda: _cache(rest)))
     if first in COMMANDS:
-        run_command(first, rest, f"meshmorph {first}")
+        run_command(first, rest)
     try:
-        run_command("morph", [first, *rest], "meshmorph")
+        run_command("morph", [first, *rest])
     finally:
         if {"-h", "--help"} & {first, *rest}:
             print(_OTHER_COMMANDS)
 
 
-def _ui(arguments: list[str]) -> int:
+def _ui(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser("meshmorph ui", description="See runs, and start them, in a browser.")
     parser.add_argument("--port", type=int, default=4200, help="on 127.0.0.1 (default: %(default)s)")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
@@ -41,21 +43,19 @@ def _ui(arguments: list[str]) -> int:
     from flows.ui import serve_ui
 
     serve_ui(options.port, open_browser=not options.no_browser)
-    return 0
 
 
-def _cache(arguments: list[str]) -> int:
+def _cache(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser("meshmorph cache", description="Show the cache's size, or empty it.")
     parser.add_argument("words", nargs="*", metavar="clear | cache.dir=FOLDER")
-    clear, settings = False, CacheSettings()
+    clear, settings = False, defaults(CacheSettings)
     for word in parser.parse_args(arguments).words:
         if word == "clear":
             clear = True
         elif word.startswith("cache.dir="):
-            settings = CacheSettings(word.partition("=")[2])
+            settings = defaults(CacheSettings, dir=word.partition("=")[2])
         else:
             parser.error(f"unrecognized argument: {word!r}")
-    from flows.terminal import printable
     from tasks.runtime.store import Store
 
     store = Store(settings.folder())
@@ -64,7 +64,6 @@ def _cache(arguments: list[str]) -> int:
         store.prune(0)
     freed = f" Freed {(size - store.size()) / 1e6:.1f} MB." if clear else ""
     print(printable(f"{store.folder} holds {store.size() / 1e6:.1f} MB of results.{freed}"))
-    return 0
 
 
 if __name__ == "__main__":

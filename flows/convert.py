@@ -1,14 +1,18 @@
 """Convert a mesh sequence from one format to another."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import hydra
+from omegaconf import DictConfig
+
 from flows.command import Command
-from flows.launch import main
+from flows.jobs import run_job
+from flows.launch import launch
+from flows.schema import CONF
 from flows.terminal import say
-from tasks.load.settings import UNSET
 
 if TYPE_CHECKING:
     from tasks.model.arrays import Ints
@@ -17,12 +21,10 @@ if TYPE_CHECKING:
 
 @dataclass
 class ConvertSettings:
-    source: str = UNSET  # a file, a folder of frames or a glob
-    clip: str | None = None  # the glTF animation, by its full name or the part after its last |
-    exclude: list[str] = field(
-        default_factory=list
-    )  # parts to leave out, by the names that flows.parts lists
-    to: str = UNSET  # a file ending in .npz .glb .usd .usda .usdc .obj .ply .pc2 .mdd or .mp4
+    source: str
+    clip: str | None
+    exclude: list[str]
+    to: str
 
 
 def convert(settings: ConvertSettings) -> Path:
@@ -75,14 +77,13 @@ def _pictures(sequence: "MeshSequence") -> "Iterator[Ints]":
     return Footage(morph, view, lambda kept: [vertex_colors(sequence, 0, kept)] * 2).video()
 
 
-COMMAND = Command(
-    "convert",
-    ConvertSettings,
-    convert,
-    outputs=lambda path: [path],
-    summary="Convert a mesh sequence to another format. An NPZ holds it exactly as the morph reads it.",
-    examples=("source=horse.glb clip=Gallop to=horse.npz", "source='frames/walk_*.obj' to=walk.glb"),
-)
+COMMAND = Command("convert", ConvertSettings, lambda settings, _: convert(settings), lambda path: [path])
+
+
+@hydra.main(str(CONF), COMMAND.name, version_base="1.3")
+def main(config: DictConfig) -> float:
+    return run_job(COMMAND, config)
+
 
 if __name__ == "__main__":
-    main(COMMAND)
+    launch(COMMAND, main)

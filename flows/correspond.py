@@ -1,13 +1,16 @@
 """Patent steps 1 and 2, wired: from two sequences to their rigs and the compatible mesh."""
 
-from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any
 
-from tasks.correspond.rig_file.draft import SIDES, complete_draft
+from prefect import unmapped
+from prefect.futures import PrefectFuture
+
+from tasks.correspond.registration.match import Match
+from tasks.correspond.rig_file.draft import SIDES
 from tasks.correspond.rig_file.read import MOST_BYTES, RigFile, parse_rig, signed_axis
-from tasks.correspond.task import draw_sections, pair_limbs
+from tasks.correspond.task import draw_sections, pair_limbs, read_edited_rig
 from tasks.load.checks import bad_file, check_file
 from tasks.load.locate import user_path
 from tasks.load.mesh_file import read_text
@@ -15,29 +18,29 @@ from tasks.load.sequence import explained_os_errors
 from tasks.load.settings import DatasetSettings
 from tasks.model.anatomy import Anatomy
 from tasks.model.character import Character
-from tasks.model.correspondence import DigitPair, LimbCorrespondence, PairingConfidence, Registration
+from tasks.model.correspondence import LimbCorrespondence, PairingConfidence
 from tasks.model.errors import require
 from tasks.model.markers import Landmarks, Markers
 from tasks.model.proxy import Proxy
-from tasks.model.rig import Pose, Rig, SkeletonEmbedding
+from tasks.model.rig import Pose, Rig
 from tasks.model.rig_settings import RigSettings
 from tasks.model.segmentation import Segmentation, SegmentResult
 from tasks.model.sequence import MeshSequence
-from tasks.model.surface import SurfaceMap
+from tasks.model.surface import CoarseMap, SurfaceMap
+from tasks.parameterize.segment_map import SegmentMap
 from tasks.parameterize.settings import ParameterizeSettings
 from tasks.parameterize.task import cross_parameterize, merge_segments
 from tasks.remesh.task import refine_mesh
-from tasks.rig.task import build_cage, carry_to_frame, survey_body
-from tasks.runtime.futures import when_done
-from tasks.runtime.task import tell_user
+from tasks.rig.task import build_cage, carry_to_frames, survey_body
+from tasks.runtime.settings import RunnerSettings
+from tasks.runtime.shared import shared
+from tasks.runtime.submit import Pending, by_frames, gather, named, result_of
+from tasks.runtime.task import Output
+from tasks.runtime.telling import tell_user
 from tasks.segment.settings import SegmentSettings
 from tasks.segment.task import cut_and_classify
 
-Part = TypeVar("Part")
-
-
-def part(whole: Future[Any], pick: Callable[..., Part]) -> Future[Part]:
-    return when_done([whole], lambda: pick(whole.result()))
+Carried = tuple[list[PrefectFuture[Output[tuple[Pose, ...]]]], ...]  # for each side, its batches of frames
 
 
 @dataclass(frozen=True)
@@ -45,25 +48,31 @@ class Rigged:
     """Each pair holds the source's, then the target's."""
 
     sequences: tuple[Character, Character]
-    anatomies: tuple[Future[Anatomy], ...]
-    correspondence: Future[LimbCorrespondence]
-    pairing: Future[PairingConfidence]
-    landmarks: Future[Landmarks | None]
-    registration: Future[Registration]
-    digits: Future[tuple[DigitPair, ...]]
-    embeddings: tuple[Future[SkeletonEmbedding], ...]
-    rigs: tuple[Future[Rig], ...]
-    notes: Future[tuple[str, ...]]
+    anatomies: tuple[Anatomy, ...]
+    correspondence: LimbCorrespondence
+    pairing: PairingConfidence
+    landmarks: Landmarks | None
+    match: Match
+    rigs: tuple[Rig, ...]
+    registered: PrefectFuture[Output[Match]]  # for the graph, which loses sight of a result's fields
 
     @property
-    def proxies(self) -> tuple[Future[Proxy], ...]:
-        return tuple(part(anatomy, lambda body: body.proxy) for anatomy in self.anatomies)
+    def proxies(self) -> tuple[Proxy, ...]:
+        return tuple(anatomy.proxy for anatomy in self.anatomies)
 
 
 @dataclass(frozen=True)
 class Mapped:
-    surface_map: Future[SurfaceMap]
-    segments: Future[tuple[SegmentResult, ...]]
+    """The compatible mesh is still being made, beside the tasks that are submitted next."""
+
+    segments: tuple[SegmentResult, ...]
+    merged: Pending[CoarseMap | None]
+    refined: Pending[SurfaceMap]
+
+    @cached_property
+    def surface_map(self) -> SurfaceMap:
+        result_of(self.merged)
+        return result_of(self.refined)
 
 
 def rig(
@@ -81,35 +90,23 @@ def rig(
     skins = dataset.source_skin, dataset.target_skin
     if file:
         rests, ups, skins = file.rest, file.up, file.skin
-    anatomies = tuple(
-        survey_body.named(f"survey-{side}").submit(sequence, skin, settings, *hints)
+    anatomies = gather(
+        named(survey_body, f"survey-{side}").submit(shared(sequence), skin, settings, *hints)
         for side, sequence, skin, *hints in zip(SIDES, sequences, skins, rests, ups, forwards, strict=True)
     )
-    edited = file and complete_draft.named("edited-rig").submit(
-        anatomies, file.limbs, file.spines, file.rest, settings.bone_length
+    edited = file and result_of(
+        read_edited_rig.submit(anatomies, file.limbs, file.spines, file.rest, settings.bone_length)
     )
-    paired = pair_limbs.named("pair-limbs").submit(sequences, anatomies, markers, rests, edited, settings)
-    correspondence, landmarks = part(paired, lambda result: result[0]), part(paired, lambda result: result[2])
-    named = dataset.source_rest is not None, dataset.target_rest is not None
-    match = draw_sections.named("sections").submit(anatomies, correspondence, landmarks, named)
-    embeddings = part(match, lambda m: m.embeddings[0]), part(match, lambda m: m.embeddings[1])
-    rigs = tuple(
-        build_cage.named(f"cage-{side}").submit(sequence, anatomy, embedding, settings)
-        for side, sequence, anatomy, embedding in zip(SIDES, sequences, anatomies, embeddings, strict=True)
+    paired = pair_limbs.submit(shared(sequences), anatomies, markers, rests, edited, settings)
+    correspondence, pairing, landmarks = result_of(paired)
+    fixed = dataset.source_rest is not None, dataset.target_rest is not None
+    registered = draw_sections.submit(anatomies, correspondence, landmarks, fixed, wait_for=[paired])
+    match = result_of(registered)
+    rigs = gather(
+        named(build_cage, f"cage-{side}").submit(shared(sequence), *body, settings, wait_for=[registered])
+        for side, sequence, *body in zip(SIDES, sequences, anatomies, match.embeddings, strict=True)
     )
-    pairing, registration = part(paired, lambda result: result[1]), part(match, lambda m: m.registration)
-    return Rigged(
-        sequences,
-        anatomies,
-        correspondence,
-        pairing,
-        landmarks,
-        registration,
-        part(match, lambda m: m.digits),
-        embeddings,
-        rigs,
-        part(match, lambda m: m.notes),
-    )
+    return Rigged(sequences, anatomies, correspondence, pairing, landmarks, match, rigs, registered)
 
 
 def _read_rig(dataset: DatasetSettings, sequences: tuple[Character, Character]) -> RigFile:
@@ -136,41 +133,42 @@ def _read_rig(dataset: DatasetSettings, sequences: tuple[Character, Character]) 
     return file
 
 
-def carry(rigged: Rigged) -> tuple[Future[tuple[Pose, ...]], ...]:
+def carry(rigged: Rigged, runner: RunnerSettings) -> Carried:
     """Step 1-2: each rig in every frame of its sequence."""
     return tuple(
-        carry_to_frame.named(f"{side}-frame").map(range(len(sequence.vertices)), sequence, rest)
+        named(carry_to_frames, by_frames(f"{side}-frame")).map(
+            runner.batches(len(sequence.vertices)), unmapped(shared(sequence)), unmapped(shared(rest))
+        )
         for side, sequence, rest in zip(SIDES, rigged.sequences, rigged.rigs, strict=True)
     )
 
 
-def segment(rigged: Rigged, settings: SegmentSettings) -> Future[Segmentation]:
+def segment(rigged: Rigged, settings: SegmentSettings) -> PrefectFuture[Output[Segmentation]]:
     """Steps 2-1 and 2-2: matching segments, each in one of two classes."""
-    return cut_and_classify.named("cut").submit(
-        rigged.proxies, rigged.embeddings, rigged.registration, settings
+    match = rigged.match
+    return cut_and_classify.submit(
+        rigged.proxies, match.embeddings, match.registration, settings, wait_for=[rigged.registered]
     )
 
 
 def parameterize(
-    rigged: Rigged, segmentation: Future[Segmentation], settings: ParameterizeSettings
+    rigged: Rigged, cut: PrefectFuture[Output[Segmentation]], settings: ParameterizeSettings
 ) -> Mapped:
-    """Steps 2-3 and 2-4: a map for each segment, merged. Waits for the segments, which name the tasks."""
-    maps = tuple(
-        cross_parameterize.named(piece.name).submit(
-            part(segmentation, lambda s, n=number: s.segments[n]), settings.method_for(piece.kind)
-        )
-        for number, piece in enumerate(segmentation.result().segments)
+    """Steps 2-3 and 2-4: a map for each segment, merged and refined."""
+    segmentation, anatomies, landmarks = result_of(cut), rigged.anatomies, rigged.landmarks
+    methods = [settings.method_for(piece.kind) for piece in segmentation.segments]
+    each_segment: Any = named(cross_parameterize, lambda parameters: parameters["segment"].name)
+    maps: tuple[SegmentMap, ...] = gather(each_segment.map(segmentation.segments, methods, wait_for=[cut]))
+    merged = merge_segments.submit(
+        segmentation, maps, rigged.match.registration, anatomies, landmarks, settings.registration_weight
     )
-    merged = merge_segments.named("merge").submit(
-        segmentation, maps, rigged.registration, rigged.anatomies, rigged.landmarks
-    )
-    refined = refine_mesh.named("refine").submit(
-        rigged.sequences,
-        rigged.anatomies,
+    refined = refine_mesh.submit(
+        shared(rigged.sequences),
+        anatomies,
         merged,
-        rigged.landmarks,
-        rigged.digits,
+        landmarks,
+        rigged.match.digits,
         settings.refine,
         settings.tolerance,
     )
-    return Mapped(refined, when_done(maps, lambda: tuple(one.result().result for one in maps)))
+    return Mapped(tuple(one.result for one in maps), merged, refined)

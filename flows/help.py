@@ -1,70 +1,43 @@
-"""The --help page, made from a command's schema, the comments in it and the groups in conf/."""
+"""The settings on the --help page, with their comments from conf/."""
 
-import functools
-import inspect
 import re
-import shutil
 import textwrap
-from enum import Enum
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-from omegaconf import MISSING, OmegaConf
+from omegaconf import DictConfig, OmegaConf
 
-from flows.compose import compose_config, in_hydra_syntax
-from flows.schema import Key, keys_of, options_of
+from flows.overrides import in_hydra_syntax
+from flows.schema import CONF, options_of
 
-if TYPE_CHECKING:
-    from flows.command import Command
-
-_FLAGS = (
-    ("-m, --multirun", "run every combination of the values given as key=a,b"),
-    ("-c, --cfg job", "print the settings as YAML, and run nothing"),
-    ("--config-dir DIR", "also look in DIR for your own options, such as DIR/dataset/mine.yaml"),
-)
-_LEFT_COLUMN = 38
+_LEFT_COLUMN, _WIDTH = 38, 120
 
 
-def help_page(command: "Command", program: str) -> str:
-    defaults = OmegaConf.to_container(compose_config(command, []))
-    lines = [command.summary, "", f"Usage: {program} [key=value ...]", ""]
-    lines += [f"  {program} {example}".rstrip() for example in command.examples]
-    section = None
-    for key in keys_of(command.schema):
-        if (group := key.name.partition(".")[0] if "." in key.name else "") != section:
-            section = group
-            lines += ["", f"{(group or 'settings').capitalize()}:"]
-            options = options_of(group)
-            lines += [_row(f"{group}={path.stem}", _first_comment(path)) for path in options if options[1:]]
-        default = functools.reduce(lambda node, part: node[part], key.name.split("."), defaults)
-        shown = "(required)" if default == MISSING else in_hydra_syntax(default)
-        lines.append(_row(f"{key.name}={shown}", _describe(key)))
-    return "\n".join([*lines, "", "Options:", *(_row(*flag) for flag in _FLAGS)])
+def settings_page(config: DictConfig) -> str:
+    values: Any = OmegaConf.to_container(config)
+    primary, lines = CONF / f"{config.hydra.job.name}.yaml", []
+    for name, value in values.items():
+        if not isinstance(value, dict):
+            lines.append(_row(name, value, _comment(name, [primary])))
+        elif name != "hydra":
+            options = options_of(name) if name in config.hydra.runtime.choices else []
+            lines += ["", f"{name.capitalize()}:"]
+            lines += [_row(name, path.stem, _first_comment(path)) for path in options if options[1:]]
+            lines += [
+                _row(f"{name}.{key}", v, _comment(key, options or [primary])) for key, v in value.items()
+            ]
+    return "\n".join(lines).strip("\n").replace("$", "$$")  # Hydra fills the page in as a template
 
 
-def _row(left: str, right: str) -> str:
-    width = max(min(shutil.get_terminal_size((120, 24)).columns, 120), 2 * _LEFT_COLUMN)
-    indent = " " * _LEFT_COLUMN
-    left = f"  {left}  ".ljust(_LEFT_COLUMN)
-    return textwrap.fill(right, width, initial_indent=left, subsequent_indent=indent) or left.rstrip()
+def _row(key: str, value: Any, comment: str) -> str:
+    left = f"  {key}={'(required)' if value == '???' else in_hydra_syntax(value)}  ".ljust(_LEFT_COLUMN)
+    return textwrap.fill(comment, _WIDTH, initial_indent=left, subsequent_indent=" " * _LEFT_COLUMN) or left
 
 
-def _describe(key: Key) -> str:
-    """The comment after the field, or else the one above it, and an enum's choices."""
-    field = key.name.rpartition(".")[2]
-    found = re.search(rf"^((?: +#.*\n)*) +{field}: [^#\n]*(?:# (.*))?", _source(key.owner), re.MULTILINE)
-    text = " ".join((found[2] or found[1].replace("#", " ")).split()) if found else ""
-    for kind in key.types:
-        if isinstance(kind, type) and issubclass(kind, Enum):
-            text = f"{text} ({', '.join(kind.__members__)})".strip()
-    return text
+def _comment(key: str, files: list[Path]) -> str:
+    text = "".join(file.read_text("utf-8") for file in files)
+    return next(iter(re.findall(rf"^ *{key}: .*?  # (.*)", text, re.MULTILINE)), "")
 
 
-@functools.cache
-def _source(owner: type) -> str:
-    return "".join(inspect.getsource(base) for base in owner.__mro__[:-1])
-
-
-def _first_comment(path: Path) -> str:
-    comments = re.findall(r"^# (?!@package)(.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
-    return comments[0] if comments else ""
+def _first_comment(file: Path) -> str:
+    return next(iter(re.findall(r"^# (?!@package)(.*)", file.read_text("utf-8"), re.MULTILINE)), "")

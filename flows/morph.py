@@ -1,27 +1,68 @@
 """The whole method as one flow: `python -m flows.morph`, or `morph(...)` from Python."""
 
-if __name__ == "__main__":  # before the slow imports, so that Prefect can start beside them
-    import sys
-
+if __name__ == "__main__":  # before the slow imports, so that help is quick and the server starts beside them
     from flows.launch import run_command
 
-    run_command("morph", sys.argv[1:])
+    run_command("morph")
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from prefect import flow
+
 from flows.animate import animate, check_schedule
-from flows.compose import compose, override
+from flows.compose import compose
 from flows.correspond import carry, parameterize, rig, segment
-from flows.deliver import artifacts_of, check_folder, deliver, names_of
-from flows.folders import run_folder
+from flows.deliver import check_folder, deliver, publish
+from flows.folders import run_name, with_folder
 from flows.morph_settings import CONFIG, MorphSettings
+from flows.overrides import override
 from flows.results import MorphResult
+from tasks.geometry.parallel import loop_threads
 from tasks.load.dataset import input_files, pair_inputs
 from tasks.load.task import submit_loads
-from tasks.runtime.flow import run_flow
-from tasks.runtime.task import gather
+from tasks.runtime.flow import recorded, run_flow
+from tasks.runtime.submit import gather
+
+
+@flow(name=CONFIG.name)
+@recorded
+def morph_flow(settings: MorphSettings) -> MorphResult:
+    """Morph one animated mesh into another."""
+    with loop_threads(settings.runner.worker_count()):
+        result = wire(settings)
+    publish(result)
+    return result
+
+
+def wire(settings: MorphSettings) -> MorphResult:
+    """The patent's steps, by its numbers."""
+    folder, files = Path(str(settings.output.dir)), input_files(settings.dataset)
+    check_folder(folder, settings.output, files)
+    inputs = pair_inputs(settings.dataset, *gather(submit_loads(settings.dataset)))
+    check_schedule(inputs.source, inputs.target, settings.schedule)
+
+    # 1-1, per sequence: a skeleton, a cross-section at each joint, and a cage.
+    rigged = rig(inputs.source, inputs.target, inputs.markers, settings.dataset, settings.rig)
+    # 2-1 and 2-2, per pair: matching segments, in two classes.
+    segments = segment(rigged, settings.segment)
+    # 2-3, per segment: quad domains or template fitting. 2-4, per pair: the compatible mesh.
+    mapped = parameterize(rigged, segments, settings.parameterize)
+    # 1-2, per frame, beside 2-4: skeleton and cage carried through the sequence.
+    carried = carry(rigged, settings.runner)
+    # 3-1, per pair: the time warp. 3-2 to 3-4, per frame pair: skeletons, cages and meshes blended.
+    timing = settings.timewarp, settings.schedule
+    animated = animate(rigged, carried, mapped.surface_map, *timing, settings.dataset, settings.runner)
+
+    return deliver(folder, settings, files, inputs, rigged, mapped, animated)
+
+
+def run_morph(settings: MorphSettings, job: str = "") -> MorphResult:
+    """`job` tells the runs of a sweep apart."""
+    name = run_name(settings.dataset, settings.overrides)
+    with with_folder(settings, name) as placed:
+        return run_flow(morph_flow, f"{name} {job}".strip(), placed)
 
 
 def morph(
@@ -46,34 +87,3 @@ def morph(
     }
     chosen = {key: value for key, value in given.items() if value is not None} | dict(settings or {})
     return run_morph(compose(CONFIG, [override(key, value) for key, value in chosen.items()]))
-
-
-def run_morph(settings: MorphSettings) -> MorphResult:
-    files = input_files(settings.dataset)
-    labelled = any(word.startswith("dataset.name=") for word in settings.overrides)
-    name = settings.dataset.name if labelled else "-to-".join(names_of(settings.dataset))
-    with run_folder(settings.output.dir, name) as folder:
-        check_folder(folder, settings.output, files)
-        return run_flow(CONFIG.name, lambda _: wire(settings, folder, files), settings, name, artifacts_of)
-
-
-def wire(settings: MorphSettings, folder: Path, files: list[Path]) -> MorphResult:
-    """The patent's steps, by its numbers. Each line submits tasks, which start when their inputs exist."""
-    inputs = pair_inputs(settings.dataset, *gather(submit_loads(settings.dataset)))
-    source, target = inputs.source, inputs.target
-    check_schedule(source, target, settings.schedule)
-
-    # 1-1, per sequence: a skeleton, a cross-section at each joint, and a cage.
-    rigged = rig(source, target, inputs.markers, settings.dataset, settings.rig)
-    # 1-2, per frame: all three carried through the sequence.
-    poses = carry(rigged)
-    # 2-1 and 2-2, per pair: matching segments, in two classes.
-    segmentation = segment(rigged, settings.segment)
-    # 2-3, per segment: quad domains or template fitting. 2-4, per pair: the compatible mesh.
-    mapped = parameterize(rigged, segmentation, settings.parameterize)
-    # 3-1, per pair: the time warp. 3-2 to 3-4, per frame pair: skeletons, cages and meshes blended.
-    animated = animate(
-        rigged, poses, mapped.surface_map, settings.timewarp, settings.schedule, settings.dataset
-    )
-
-    return deliver(folder, settings, files, inputs, rigged, poses, mapped, animated)

@@ -2,9 +2,14 @@
 
 from typing import TYPE_CHECKING
 
+import hydra
+from omegaconf import DictConfig
+
 from flows.command import Command
 from flows.comparison import Shown
+from flows.jobs import run_job
 from flows.morph_settings import CONFIG, MorphSettings
+from flows.schema import CONF
 
 if TYPE_CHECKING:
     from flows.results import MorphResult
@@ -12,10 +17,10 @@ if TYPE_CHECKING:
 _MOST_TELLING = ("target_gap_p99", "flipped", "anisotropy_median", "collapsed", "roughness")
 
 
-def _job(settings: MorphSettings) -> "MorphResult":
+def _job(settings: MorphSettings, job: str) -> "MorphResult":
     from flows.morph import run_morph
 
-    return run_morph(settings)
+    return run_morph(settings, job)
 
 
 def _compare(result: "MorphResult") -> Shown:
@@ -23,6 +28,7 @@ def _compare(result: "MorphResult") -> Shown:
 
     figures = {name: result.quality[name] for name in _MOST_TELLING if name in result.quality}
     classes = [segment["class"] for segment in result.report["segments"]]
+    figures |= {"score": result.score}
     figures |= {"class_1_segments": classes.count(1), "frames": len(result.vertices), **result.quality}
     picture = draw_thumbnail((result.source, result.target), result.rigs[0], result.surface_map, result.morph)
     page = result.folder / PAGE
@@ -34,13 +40,13 @@ COMMAND = Command(
     CONFIG.schema,
     _job,
     outputs=lambda result: result.files,
-    summary="Turn one animated mesh into another, shape and motion together, without markers.",
-    examples=(
-        "dataset=horse_camel",
-        "dataset=custom dataset.source=horse_frames/ dataset.target=camel.glb dataset.target_clip=Walk",
-        "schedule=transfer 'output.formats=[glb,usd]' output.dir=results",
-        "--multirun timewarp.max_slope=1.5,2,3",
-    ),
     prefect=True,
     compare=_compare,
+    score=lambda result: result.score,
 )
+
+
+@hydra.main(str(CONF), COMMAND.name, version_base="1.3")
+def main(config: DictConfig) -> float:
+    """Returns the score, for a sweeper to minimise."""
+    return run_job(COMMAND, config)

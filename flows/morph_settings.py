@@ -1,6 +1,6 @@
 """The morph's settings. Nothing heavy is imported, so that help and errors are quick."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from flows.command import Config
 from flows.schema import as_typed
@@ -16,15 +16,15 @@ from tasks.timewarp.settings import TimewarpSettings
 
 @dataclass
 class MorphSettings:
-    dataset: DatasetSettings = field(default_factory=DatasetSettings)
-    schedule: ScheduleSettings = field(default_factory=ScheduleSettings)
-    output: OutputSettings = field(default_factory=OutputSettings)
-    rig: RigSettings = field(default_factory=RigSettings)
-    segment: SegmentSettings = field(default_factory=SegmentSettings)
-    parameterize: ParameterizeSettings = field(default_factory=ParameterizeSettings)
-    timewarp: TimewarpSettings = field(default_factory=TimewarpSettings)
-    runner: RunnerSettings = field(default_factory=RunnerSettings)
-    cache: CacheSettings = field(default_factory=CacheSettings)
+    dataset: DatasetSettings
+    schedule: ScheduleSettings
+    output: OutputSettings
+    rig: RigSettings
+    segment: SegmentSettings
+    parameterize: ParameterizeSettings
+    timewarp: TimewarpSettings
+    runner: RunnerSettings
+    cache: CacheSettings
     overrides: tuple[str, ...] = as_typed()
 
 

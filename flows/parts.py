@@ -2,16 +2,21 @@
 
 from dataclasses import dataclass
 
+import hydra
+from omegaconf import DictConfig
+
 from flows.command import Command
-from flows.launch import main
+from flows.compose import defaults
+from flows.jobs import run_job
+from flows.launch import launch
+from flows.schema import CONF
 from flows.terminal import printable, say
-from tasks.load.settings import UNSET
 
 
 @dataclass
 class PartsSettings:
-    source: str = UNSET  # a file, a folder of frames or a glob
-    clip: str | None = None  # the glTF animation, by its full name or the part after its last |
+    source: str
+    clip: str | None
 
 
 def list_parts(settings: PartsSettings) -> None:
@@ -23,7 +28,7 @@ def list_parts(settings: PartsSettings) -> None:
     from tasks.rig.anatomy import posed_proxy
 
     character = without_scenery(with_named_parts(read_sequence(resolve_path(settings.source), settings.clip)))
-    parts = part_facts(character, posed_proxy(character, RigSettings.proxy_vertices)[0])
+    parts = part_facts(character, posed_proxy(character, defaults(RigSettings).proxy_vertices)[0])
     print(f"{'Triangles':>9}  {'Binding':10}  Part")
     for part in parts:
         print(f"{part.triangles:9,}  {part.binding.name:10}  {printable(part.name)}")
@@ -31,14 +36,13 @@ def list_parts(settings: PartsSettings) -> None:
         say(f"Note: {note}")
 
 
-COMMAND = Command(
-    "parts",
-    PartsSettings,
-    list_parts,
-    outputs=lambda _: [],
-    summary="List a character's parts. dataset.source_exclude and dataset.target_exclude take these names.",
-    examples=("source=knight.glb clip=Run",),
-)
+COMMAND = Command("parts", PartsSettings, lambda settings, _: list_parts(settings), lambda _: [])
+
+
+@hydra.main(str(CONF), COMMAND.name, version_base="1.3")
+def main(config: DictConfig) -> float:
+    return run_job(COMMAND, config)
+
 
 if __name__ == "__main__":
-    main(COMMAND)
+    launch(COMMAND, main)

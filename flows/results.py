@@ -37,3 +37,8 @@ class MorphResult:
     @property
     def quality(self) -> dict[str, float]:
         return self.report["quality"]
+
+    @property
+    def score(self) -> float:
+        """The quality figures in one number, for a sweep to minimise."""
+        return self.report["score"]

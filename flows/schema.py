@@ -1,4 +1,4 @@
-"""The keys of a settings dataclass, with their types and defaults."""
+"""The keys of a settings dataclass, with their types."""
 
 import dataclasses
 import typing
@@ -14,7 +14,6 @@ _AS_TYPED = {"omegaconf_ignore": True}
 @dataclass(frozen=True)
 class Key:
     name: str  # dotted
-    owner: type
     annotation: Any
 
     @property
@@ -45,7 +44,7 @@ def keys_of(schema: type, prefix: str = "") -> Iterator[Key]:
         if dataclasses.is_dataclass(hints[field.name]):
             yield from keys_of(hints[field.name], f"{prefix}{field.name}.")
         else:
-            yield Key(prefix + field.name, schema, hints[field.name])
+            yield Key(prefix + field.name, hints[field.name])
 
 
 def options_of(group: str) -> list[Path]:

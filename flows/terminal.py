@@ -1,13 +1,20 @@
 """What a command prints. Progress and errors go to stderr, and the results' paths to stdout."""
 
 import contextlib
+import gc
+import os
 import re
 import sys
+import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NoReturn
 
-from tasks.runtime.tally import StepCount, Watcher, watched_by
+from tasks.runtime.watcher import StepCount, Watcher, watched_by
 
+INTERRUPTED = 130
+_GRACE_SECONDS = 3
+_server_lost = threading.Event()
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -29,6 +36,15 @@ def list_results(paths: Iterable[Path]) -> None:
         print(printable(f"  {path}"), flush=True)
 
 
+def leave(status: int) -> NoReturn:
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()
+    if _server_lost.is_set():
+        os._exit(status)
+    gc.freeze()  # or taking the libraries apart takes half a second
+    sys.exit(status)
+
+
 @contextlib.contextmanager
 def progress() -> Iterator[None]:
     """Shows the tasks of any flow that runs in the block."""
@@ -41,7 +57,27 @@ def _summary(count: StepCount) -> str:
     return f"{count.done:>4}/{count.tasks:<4} tasks {count.cached:>4} cached {count.seconds:>6.1f} s"
 
 
-class _Lines(Watcher):
+class _Command(Watcher):
+    def interrupted(self) -> None:
+        """Running tasks get a moment to finish, for the next run to find."""
+
+        def give_up() -> None:
+            self.close()
+            say("Interrupted.")
+            os._exit(INTERRUPTED)
+
+        self._deadline = threading.Timer(_GRACE_SECONDS, give_up)
+        self._deadline.start()
+
+    def server_lost(self) -> None:
+        _server_lost.set()
+
+    def close(self) -> None:
+        if deadline := getattr(self, "_deadline", None):
+            deadline.cancel()
+
+
+class _Lines(_Command):
     """For a log: a line as each step gets under way, and the totals at the end."""
 
     def __init__(self) -> None:
@@ -56,12 +92,13 @@ class _Lines(Watcher):
         say(text)
 
     def close(self) -> None:
+        super().close()
         for step, count in list(self._counts.items()):
             if count.done:
                 say(f"{step:<13}{_summary(count)}")
 
 
-class _Bars(Watcher):
+class _Bars(_Command):
     def __init__(self) -> None:
         from rich.console import Console
         from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TextColumn
@@ -88,5 +125,6 @@ class _Bars(Watcher):
         self._display.console.out(printable(text), highlight=False)
 
     def close(self) -> None:
+        super().close()
         if self._rows:
             self._display.stop()

@@ -7,6 +7,8 @@ from hypothesis import settings
 from tasks.runtime.environment import prepare
 
 prepare()
+import tests.inline  # noqa: E402, F401
+
 # A shell ignores Ctrl-C in its background jobs, and the runs that the tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -1,2 +1,2 @@
-# a local Dask cluster, or the scheduler at runner.address
+# prefect-dask's DaskTaskRunner: a local cluster, or the scheduler at runner.address.
 kind: dask

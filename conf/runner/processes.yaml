@@ -1,2 +1,2 @@
-# a pool of processes on this machine
+# Prefect's ProcessPoolTaskRunner.
 kind: processes

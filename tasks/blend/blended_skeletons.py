@@ -14,10 +14,10 @@ from tasks.blend.stage import Stage
 from tasks.blend.sweep import make_sweep
 from tasks.blend.track import frame_taps
 from tasks.geometry.level import from_level
+from tasks.geometry.parallel import side_by_side
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.schedule import ScheduleSettings
 from tasks.model.timing import Cues
-from tasks.runtime.threads import side_by_side
 
 PROBED_TOGETHER = 32  # frames
 

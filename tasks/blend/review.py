@@ -6,10 +6,10 @@ from tasks.blend.body import Body
 from tasks.blend.contacts import TOUCHING, worst_drift
 from tasks.blend.frame import BlendedSkeletons, Frame
 from tasks.blend.stage import Stage
+from tasks.geometry.parallel import side_by_side
 from tasks.model.arrays import Floats, Ints
 from tasks.model.motion import Footwork, Motion
 from tasks.model.timing import Cues, TimeWarp
-from tasks.runtime.threads import side_by_side
 
 NOTICEABLE = 1.2  # times the inputs' sliding, and then some
 

@@ -18,18 +18,18 @@ from tasks.model.schedule import ScheduleSettings
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfaceMap
 from tasks.model.timing import Cues, Playback, TimeWarp
-from tasks.runtime.task import task
+from tasks.runtime.task import step_task
 
 Bodies = tuple[Body, ...]
 Sequences = tuple[MeshSequence, ...]
 
 
-@task
+@step_task("blend")
 def match_limbs(rigs: tuple[Rig, ...], poses: tuple[tuple[Pose, ...], ...], usable: tuple[Ints, ...]) -> Ints:
     return limb_references(rigs, poses, usable)
 
 
-@task
+@step_task("blend")
 def bind_side(
     side: int,
     faces: Ints,
@@ -43,19 +43,19 @@ def bind_side(
     return make_body(faces, points, rigs[side], rigs[0], poses, playback, references[side])
 
 
-@task
+@step_task("blend")
 def survey_ground(bodies: Bodies, sequences: Sequences, surface: SurfaceMap) -> Ground:
     return find_ground(bodies, sequences, surface.faces)
 
 
-@task
+@step_task("blend")
 def link_cages(
     bodies: Bodies, sequences: Sequences, surface: SurfaceMap, rigs: tuple[Rig, ...]
 ) -> CageTransfer:
     return link(bodies, sequences, surface.faces, tuple(rig.cage_faces for rig in rigs))
 
 
-@task
+@step_task("blend")
 def pose_skeletons(
     bodies: Bodies,
     sequences: Sequences,
@@ -67,14 +67,18 @@ def pose_skeletons(
     return blend_skeletons(Cast(bodies, sequences, transfer), ground, cues, schedule)
 
 
-@task
-def blend_frame(
-    index: int, bodies: Bodies, sequences: Sequences, transfer: CageTransfer | None, blended: BlendedSkeletons
-) -> Frame:
-    return pose_frame(index, Cast(bodies, sequences, transfer), blended)
+@step_task("blend")
+def blend_frames(
+    frames: range,
+    bodies: Bodies,
+    sequences: Sequences,
+    transfer: CageTransfer | None,
+    blended: BlendedSkeletons,
+) -> tuple[Frame, ...]:
+    return tuple(pose_frame(index, Cast(bodies, sequences, transfer), blended) for index in frames)
 
 
-@task
+@step_task("blend")
 def review_frames(
     frames: tuple[Frame, ...],
     surface: SurfaceMap,
@@ -86,7 +90,7 @@ def review_frames(
     return review(frames, surface.faces, bodies, blended, warp, cues)
 
 
-@task
+@step_task("blend")
 def reshape_frames(
     frames: Ints,
     vertices: Ints,

@@ -8,19 +8,21 @@ from tasks.correspond.landmarks import find_landmarks
 from tasks.correspond.pairing.naming import unpaired_limbs
 from tasks.correspond.pairing.pair import pair_up
 from tasks.correspond.registration.match import Match, register_pair
-from tasks.correspond.rig_file.draft import SIDES
+from tasks.correspond.rig_file.draft import SIDES, complete_draft
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Ints
 from tasks.model.correspondence import LimbCorrespondence, PairingConfidence
 from tasks.model.markers import Landmarks, Markers
 from tasks.model.rig_settings import RigSettings
 from tasks.model.sequence import MeshSequence
-from tasks.runtime.task import task
+from tasks.runtime.task import step_task
 
 SAME_TIP = 0.05  # in sqrt(area)
 
+read_edited_rig = step_task("rig")(complete_draft)
 
-@task(step="rig")
+
+@step_task("rig")
 def pair_limbs(
     sequences: tuple[MeshSequence, MeshSequence],
     anatomies: tuple[Anatomy, Anatomy],
@@ -57,7 +59,7 @@ def _taken(anatomy: Anatomy, correspondence: LimbCorrespondence, side: int) -> I
     return anatomy.limbs.tips[anatomy.limbs.depth[:, tips].min(axis=1) < SAME_TIP]
 
 
-@task(step="rig")
+@step_task("rig")
 def draw_sections(
     anatomies: tuple[Anatomy, Anatomy],
     correspondence: LimbCorrespondence,

@@ -1,6 +1,6 @@
 """Where results go, and in which formats."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum
 
 from tasks.model.errors import require
@@ -25,11 +25,11 @@ class Colors(Enum):
 
 @dataclass
 class OutputSettings:
-    dir: str | None = None  # the run's folder; a new one under outputs/ if not given
-    formats: list[Format] = field(default_factory=lambda: [Format.npz, Format.glb])  # a list, as [npz,usd]
-    report: bool = True  # false skips report.html and preview.gif
-    extras: bool = False  # also the compatible pair, the skeleton and the cages
-    colors: Colors = Colors.fade  # fade to the target's colours, or keep one side's textures
+    dir: str | None
+    formats: list[Format]
+    report: bool
+    extras: bool
+    colors: Colors
 
     def __post_init__(self) -> None:
         require(self.dir != "", "output.dir is empty. Name a folder, or leave the key out for a new one.")

@@ -1,6 +1,6 @@
 """The export step. It always runs, as its results are the files."""
 
 from tasks.export.outputs import write_outputs
-from tasks.runtime.task import task
+from tasks.runtime.task import step_task
 
-export = task(cache=False)(write_outputs)
+export = step_task("export", cached=False)(write_outputs)

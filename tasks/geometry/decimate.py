@@ -9,10 +9,10 @@ import numpy as np
 
 from tasks.geometry.kernel import kernel
 from tasks.geometry.mesh import area_normals
+from tasks.geometry.parallel import in_ranges
 from tasks.geometry.topology import compact, next_half_edge, twins
 from tasks.geometry.vector import Vector, cross, dot, minus, row
 from tasks.model.arrays import Floats, Ints
-from tasks.runtime.threads import in_ranges
 
 EVENNESS = 0.006  # weight of edge length against the distance from the surface
 SHARE_PER_ROUND = 0.45  # the cheapest collapses are tried together, which needs no heap

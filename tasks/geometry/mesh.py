@@ -3,10 +3,10 @@
 import numpy as np
 
 from tasks.geometry.kernel import kernel, plain
+from tasks.geometry.parallel import in_ranges
 from tasks.geometry.vector import mixed, put, row
 from tasks.model.arrays import Floats, Ints
 from tasks.model.surface import SurfacePoints
-from tasks.runtime.threads import in_ranges
 
 TINY = 1e-30
 

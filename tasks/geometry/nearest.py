@@ -11,11 +11,11 @@ from scipy.spatial import cKDTree
 
 from tasks.geometry.kernel import kernel, plain
 from tasks.geometry.mesh import area_normals, face_centres, interpolated, unit
+from tasks.geometry.parallel import in_ranges
 from tasks.geometry.topology import faces_around
 from tasks.geometry.vector import Vector, along, dot, minus, put, row
 from tasks.model.arrays import Floats, Ints
 from tasks.model.surface import SurfacePoints
-from tasks.runtime.threads import in_ranges
 
 FACING_COSINE = 0.3  # normals that agree this well cost nothing
 

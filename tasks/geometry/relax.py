@@ -10,12 +10,12 @@ import numpy as np
 from tasks.geometry.kernel import kernel, plain
 from tasks.geometry.mesh import sum_by
 from tasks.geometry.nearest import Surface, walk_to
+from tasks.geometry.parallel import in_ranges, side_by_side
 from tasks.geometry.substrate import Substrate, shortcut
 from tasks.geometry.topology import faces_around
 from tasks.geometry.vector import Vector, along, area_vector, cross, dot, minus, mixed, normalized, put, row
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.surface import SurfacePoints
-from tasks.runtime.threads import in_ranges, side_by_side
 
 AREA_WEIGHT = 0.05
 SOFTNESS = 0.1

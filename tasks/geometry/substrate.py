@@ -7,10 +7,10 @@ import numpy as np
 from tasks.geometry.kernel import kernel
 from tasks.geometry.mesh import interpolated, lengths, unit, vertex_normals
 from tasks.geometry.nearest import Surface
+from tasks.geometry.parallel import in_ranges
 from tasks.geometry.vector import Vector, along, area_vector, dot, minus, mixed, normalized, put, row
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.surface import SurfacePoints
-from tasks.runtime.threads import in_ranges
 
 COARSE_TOLERANCE = 0.002
 FACING_REACH = 0.01

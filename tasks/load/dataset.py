@@ -9,12 +9,11 @@ from tasks.load.locate import locate, user_path
 from tasks.load.markers import read_markers
 from tasks.load.parts import without_parts, without_scenery
 from tasks.load.sequence import read_located, sequence_files
-from tasks.load.settings import UNSET, DatasetSettings
+from tasks.load.settings import BUNDLED_PREFIX, DatasetSettings
 from tasks.model.character import Character
 from tasks.model.errors import require
 from tasks.model.markers import Markers
 
-BUNDLED_PREFIX = "bundled:"
 BUNDLED_FOLDER = Path(__file__).resolve().parents[2] / "data"
 DOWNLOAD_FOLDER = Path("data")
 
@@ -39,9 +38,6 @@ def resolve_path(given: str, download_from: str | None = None) -> Path:
 
 
 def input_paths(settings: DatasetSettings) -> tuple[Path, Path]:
-    require(
-        UNSET not in (settings.source, settings.target), "dataset.source and dataset.target are required."
-    )
     source, target = (resolve_path(p, settings.download_from) for p in (settings.source, settings.target))
     return source, target
 

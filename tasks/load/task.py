@@ -1,6 +1,6 @@
 """The load step."""
 
-from concurrent.futures import Future
+import logging
 from pathlib import Path
 
 from tasks.load.checks import bad_file
@@ -10,10 +10,11 @@ from tasks.load.sequence import explained_os_errors, read_located, sequence_file
 from tasks.load.settings import DatasetSettings
 from tasks.model.character import Character
 from tasks.runtime.digest import file_digest
-from tasks.runtime.task import task
+from tasks.runtime.submit import Pending, named, submit_here
+from tasks.runtime.task import step_task
 
 
-@task(unkeyed=("files", "sources"))
+@step_task("load", unkeyed=("files", "sources"))
 def load(
     files: tuple[Path, ...], clip: str | None, sources: tuple[Path, ...], content: tuple[str, str]
 ) -> Character:
@@ -21,6 +22,7 @@ def load(
 
     It is the file type, and the digest of the `sources`: the `files` and all that they refer to.
     """
+    logging.getLogger(__name__).info("Reading %s", files[0])
     character = read_located(files, clip)
     with explained_os_errors(files[0]):
         if file_digest(sources) != content[1]:
@@ -28,14 +30,14 @@ def load(
     return character
 
 
-def submit_load(side: str, path: Path, clip: str | None) -> "Future[Character]":
+def submit_load(side: str, path: Path, clip: str | None) -> Pending[Character]:
     with explained_os_errors(path):
         files, sources = tuple(locate(path)[0]), tuple(sequence_files(path))
         content = files[0].suffix.lower(), file_digest(sources)
-    return load.named(side).submit(files, clip, sources, content)
+    return submit_here(named(load, side), files, clip, sources, content)
 
 
-def submit_loads(settings: DatasetSettings) -> "tuple[Future[Character], Future[Character]]":
+def submit_loads(settings: DatasetSettings) -> tuple[Pending[Character], Pending[Character]]:
     """The source and the target. Pass their results to `tasks.load.dataset.pair_inputs`."""
     source, target = input_paths(settings)
     return submit_load("source", source, settings.source_clip), submit_load(

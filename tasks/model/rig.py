@@ -63,7 +63,6 @@ class Pose:
     joints: Floats  # [J, 3]
     rotations: Floats  # [J, 3, 3] how each bone has turned since the rest frame; a tip turns with its parent
     cage: Floats  # [C, 3]
-    sections: Floats  # [Q, 3]
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +84,7 @@ class Rig:
     embedding: SkeletonEmbedding
     size: float  # sqrt(area), in the input's units
     rest: Pose
+    sections: Floats  # [Q, 3] their curves in the rest frame
     cage_faces: Ints  # [c, 3] a closed surface round the rest frame
     skin: sp.csr_matrix  # [C, J] the bones that each cage vertex follows; rows sum to 1
     coordinates: sp.csr_matrix  # [n, C] float32; `coordinates @ pose.cage` rebuilds the input's vertices

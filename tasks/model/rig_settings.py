@@ -7,13 +7,13 @@ from tasks.model.errors import require
 
 @dataclass
 class RigSettings:
-    proxy_vertices: int = 2500  # resolution of the stand-in on which a character is analysed
-    limb_prominence: float = 0.1  # how far a tusk or a horn must stick out to be a limb
-    pairings_fitted: int = 5  # the most limb pairings that are tried by fitting
-    bone_length: float = 0.11  # the usual distance between joints
-    cage_vertices: int = 100  # besides four at each joint, and before refinement
-    cage_tolerance: float = 0.3  # % of the diagonal; the cage is refined where it misses by more
-    cage_refinements: int = 1  # the most rounds of refinement
+    proxy_vertices: int
+    limb_prominence: float
+    pairings_fitted: int
+    bone_length: float
+    cage_vertices: int
+    cage_tolerance: float
+    cage_refinements: int
 
     def __post_init__(self) -> None:
         require(500 <= self.proxy_vertices <= 20_000, "rig.proxy_vertices must be from 500 to 20000.")

@@ -20,22 +20,22 @@ class Easing(Enum):
 
 @dataclass
 class ScheduleSettings:
-    shape: float | None = None  # a fixed shape weight, from 0 (source) to 1 (target); null goes from 0 to 1
-    motion: float | None = None  # a fixed motion weight, likewise
-    shape_keys: list[list[float]] | None = None  # a curve instead: [[seconds,weight],[seconds,weight],...]
-    motion_keys: list[list[float]] | None = None  # likewise
-    start: float = 0.0  # seconds before the weights begin to change
-    duration: float | None = None  # seconds that they take; null is until the last frame
-    easing: Easing = Easing.smooth  # how they change, also from key to key
-    frames: int | None = None  # length of the result; null keeps the clips near their own pace
-    fps: float | None = None  # rate of the result; null is the source's
-    frame_for_frame: bool = False  # play the source once, however short it is
-    source_range: list[int] | None = None  # [first,last] frames of the source to use, counted from 0
-    target_range: list[int] | None = None  # likewise
-    sweep: float = 0.0  # 0 changes the whole body at once; towards 1 the change runs through it as a front
-    sweep_from: str | None = None  # the limb that changes first; null is the head
-    true_size: bool = False  # keep the target's own size instead of matching it to the source's
-    plant_feet: bool = True  # hold planted feet still, and keep the body above the ground
+    shape: float | None
+    motion: float | None
+    shape_keys: list[list[float]] | None
+    motion_keys: list[list[float]] | None
+    start: float
+    duration: float | None
+    easing: Easing
+    frames: int | None
+    fps: float | None
+    frame_for_frame: bool
+    source_range: list[int] | None
+    target_range: list[int] | None
+    sweep: float
+    sweep_from: str | None
+    true_size: bool
+    plant_feet: bool
 
     def __post_init__(self) -> None:
         for name in ("shape", "motion"):

@@ -33,6 +33,7 @@ def merge(
     registration: Registration,
     anatomies: tuple[Anatomy, ...],
     marked: Ints,
+    registration_weight: float,
 ) -> CoarseMap:
     """`marked` [k, 2] holds the proxy vertices of the user's markers."""
     source, target = (
@@ -43,6 +44,7 @@ def merge(
         _sew(segmentation, drafts, source, target),
         (source, target),
         registration,
+        registration_weight * REGISTRATION_PULL,
         marked,
         (anatomies[0].mirror, anatomies[1].mirror),
     )
@@ -71,6 +73,7 @@ def _relax_toward_registration(
     coarse: CoarseMap,
     substrates: tuple[Substrate, Substrate],
     registration: Registration,
+    strength: float,
     marked: Ints,
     mirrors: Mirrors,
 ) -> CoarseMap:
@@ -85,7 +88,7 @@ def _relax_toward_registration(
     pull, anchors = np.zeros(len(origins)), target.at(on_target)
     anchors[:count] = target.at(registration.forward)
     pull[:count] = (
-        REGISTRATION_PULL
+        strength
         * vertex_areas(registration.source, source.faces)
         * _agreement(registration, source.faces, target.faces)
     )

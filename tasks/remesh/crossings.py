@@ -6,11 +6,11 @@ import numpy as np
 
 from tasks.geometry.kernel import kernel
 from tasks.geometry.nearest import Surface
+from tasks.geometry.parallel import in_ranges
 from tasks.geometry.substrate import Substrate
 from tasks.geometry.vector import Vector, along, cross, dot, minus, mixed, normalized, put, row
 from tasks.model.arrays import Floats, Ints
 from tasks.model.surface import SurfacePoints
-from tasks.runtime.threads import in_ranges
 
 INSET = 0.003  # ends are moved this far into their triangles, so that a path starts and ends in just one
 MOST_STEPS = 200

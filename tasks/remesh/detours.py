@@ -6,10 +6,10 @@ import numpy as np
 
 from tasks.geometry.kernel import kernel
 from tasks.geometry.nearest import Surface
+from tasks.geometry.parallel import in_ranges
 from tasks.geometry.vector import along, dot, minus, put, row
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.surface import SurfacePoints
-from tasks.runtime.threads import in_ranges
 
 LONGEST = 0.4  # in sqrt(area)
 

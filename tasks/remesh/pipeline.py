@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tasks.geometry.parallel import side_by_side
 from tasks.model.anatomy import Anatomy
 from tasks.model.correspondence import DigitPair
 from tasks.model.markers import Landmarks
@@ -16,7 +17,6 @@ from tasks.remesh.fine_surface import FineSurface
 from tasks.remesh.lift import lift_map
 from tasks.remesh.pins import drag, hole_pins, marker_pins, on_bodies, split_at_markers
 from tasks.remesh.refine import refine
-from tasks.runtime.threads import side_by_side
 
 # Of the vertices that may be added, the share that lifting may use, and lifting and refining together.
 LIFTING, REFINING = 0.35, 0.6

@@ -3,12 +3,12 @@
 import numpy as np
 
 from tasks.geometry.mesh import area_normals, face_centres, lengths, unit
+from tasks.geometry.parallel import in_ranges
 from tasks.geometry.relax import relax
 from tasks.model.arrays import Floats, Ints
 from tasks.remesh.compatible_mesh import CompatibleMesh
 from tasks.remesh.detours import halfway
 from tasks.remesh.fine_surface import FineSurface
-from tasks.runtime.threads import in_ranges
 
 ROUNDS = 6
 FIRST_SWEEPS, SWEEPS = 2, 8  # after the first round, only the surroundings of faults are awake

@@ -6,10 +6,10 @@ from tasks.model.markers import Landmarks
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import CoarseMap, SurfaceMap
 from tasks.remesh.pipeline import compatible_mesh
-from tasks.runtime.task import task
+from tasks.runtime.task import step_task
 
 
-@task(step="parameterize")
+@step_task("parameterize")
 def refine_mesh(
     sequences: tuple[MeshSequence, ...],
     anatomies: tuple[Anatomy, ...],

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from statistics import fmean
 
 CHECK_PAIRING = (
     "Look at the Segments and Checker layers in report.html. If parts are mismatched, pick a few markers "
@@ -110,6 +111,12 @@ MOTION_TERMS = {
     ),
 }
 TERMS = MAP_TERMS | MOTION_TERMS
+
+
+def score(quality: Mapping[str, float]) -> float:
+    """The mean of the figures, each as a share of the value at which it warns. Lower is better."""
+    bounds = {key: TERMS[key].bound(quality) for key in quality if key in TERMS}
+    return round(fmean(quality[key] / bound for key, bound in bounds.items() if bound), 5)
 
 
 def amount(value: float) -> str:

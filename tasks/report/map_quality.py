@@ -4,9 +4,9 @@ import numpy as np
 
 from tasks.geometry.mesh import area_normals, diagonal, face_areas, face_centres, lengths
 from tasks.geometry.nearest import Surface, nearest_rows
+from tasks.geometry.parallel import side_by_side
 from tasks.model.arrays import Floats, Ints
 from tasks.model.surface import SurfaceMap, SurfacePoints
-from tasks.runtime.threads import side_by_side
 
 SAMPLES = 6000
 NO_AREA = 1e-12  # of the whole surface

@@ -36,7 +36,7 @@ def rigs_png(sequences: tuple[MeshSequence, ...], proxies: tuple[Proxy, ...], ri
         colors = linear(segment_colors(embedding.skeleton))[segment_of(proxy, embedding.sections, mesh.kept)]
         canvas.paste(Renderer(mesh.faces, len(points), camera).shoot(points, colors).rgb(), corner)
         _draw_sections(
-            canvas, camera, corner, Surface.of(points, mesh.faces), framing.place(rig.rest.sections, 0), rig
+            canvas, camera, corner, Surface.of(points, mesh.faces), framing.place(rig.sections, 0), rig
         )
         _draw_skeleton(canvas, camera.project(framing.place(rig.rest.joints, 0)) + corner, rig)
         title = f"{('Source', 'Target')[side]}, frame {embedding.frame}"

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from tasks.model.report import Advice, Findings, Invocation
+from tasks.report.glossary import score
 
 FORMAT_VERSION = 1
 
@@ -29,6 +30,7 @@ def summarize(
         **{side: {"name": names.get(side, side), **size} for side, size in findings.sizes.items()},
         "steps": steps,
         "quality": findings.quality,
+        "score": score(findings.quality),
         "warnings": [asdict(advice) for advice in dict.fromkeys((*findings.warnings, *map(Advice, notes)))],
         "pairing": {
             "confidence": round(pairing.confidence, 4),

@@ -19,15 +19,15 @@ from tasks.report.findings import gather_findings
 from tasks.report.map_quality import map_figures
 from tasks.report.summary import summarize
 from tasks.runtime.files import write_bytes, write_text
-from tasks.runtime.task import step_counts, task
+from tasks.runtime.task import step_task
 
 FILES = SUMMARY, PAGE, PREVIEW, STRIP = "report.json", "report.html", "preview.gif", "filmstrip.png"
 Sequences = tuple[MeshSequence, MeshSequence]
 
-assess = task(gather_findings).named("assess")
+assess = step_task("report")(gather_findings)
 
 
-@task
+@step_task("report")
 def measure_map(
     sequences: Sequences, proxies: tuple[Proxy, Proxy], surface_map: SurfaceMap
 ) -> dict[str, float]:
@@ -35,14 +35,13 @@ def measure_map(
     return map_figures(source, target, surface_map, proxies[1].inward)
 
 
-@task
+@step_task("report")
 def draw_preview(sequences: Sequences, rig: Rig, surface_map: SurfaceMap, morph: Morph) -> Pictures:
     from tasks.report.film import Footage
 
     return Footage.of(sequences, rig, surface_map, morph).pictures()
 
 
-@task
 def draw_thumbnail(sequences: Sequences, rig: Rig, surface_map: SurfaceMap, morph: Morph) -> bytes:
     """A small PNG of the first, middle and last frames."""
     from tasks.report.film import Footage
@@ -57,14 +56,14 @@ def video_frames(sequences: Sequences, rig: Rig, surface_map: SurfaceMap, morph:
     yield from Footage.of(sequences, rig, surface_map, morph).video()
 
 
-@task
+@step_task("report")
 def draw_time_warp(warp: TimeWarp) -> bytes:
     from tasks.report.warp_plot import warp_png
 
     return warp_png(warp)
 
 
-@task
+@step_task("report")
 def draw_rigs(sequences: Sequences, proxies: tuple[Proxy, Proxy], rigs: tuple[Rig, Rig]) -> bytes:
     """A PNG of both characters with their segments, sections, skeleton and limb names."""
     from tasks.report.rig_picture import rigs_png
@@ -72,14 +71,14 @@ def draw_rigs(sequences: Sequences, proxies: tuple[Proxy, Proxy], rigs: tuple[Ri
     return rigs_png(sequences, proxies, rigs)
 
 
-@task
+@step_task("report")
 def choose_excerpt(sequences: Sequences, morph: Morph) -> Excerpt:
     from tasks.report import panes
 
     return panes.choose_excerpt(sequences, morph)
 
 
-@task
+@step_task("report")
 def build_scene(
     sequences: Sequences,
     proxies: tuple[Proxy, Proxy],
@@ -100,17 +99,18 @@ def build_scene(
     )
 
 
-@task(cache=False)
+@step_task("report", cached=False)
 def write_report(
     folder: Path,
     invocation: Invocation,
     findings: Findings,
+    steps: dict[str, dict[str, float]],
     notes: Sequence[Sequence[str]] = (),
     pictures: Pictures | None = None,
     scene: Scene | None = None,
 ) -> Report:
-    """The run's last task, so that it counts all the others. `notes` are those that `findings` lacks."""
-    summary = summarize(invocation, findings, (note for group in notes for note in group), step_counts())
+    """`notes` are those that `findings` lacks."""
+    summary = summarize(invocation, findings, (note for group in notes for note in group), steps)
     paths = []
     if pictures and scene:
         from tasks.report.page import render_page

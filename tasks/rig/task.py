@@ -11,10 +11,10 @@ from tasks.model.sequence import MeshSequence
 from tasks.rig.anatomy import survey
 from tasks.rig.cage.build import build_rig
 from tasks.rig.cage.carry import carry_rig
-from tasks.runtime.task import task
+from tasks.runtime.task import step_task
 
 
-@task
+@step_task("rig")
 def survey_body(
     character: Character,
     use_skin: bool,
@@ -27,13 +27,13 @@ def survey_body(
     return survey(character, settings, rest, axis_named(up), axis_named(forward))
 
 
-@task
+@step_task("rig")
 def build_cage(
     sequence: MeshSequence, anatomy: Anatomy, embedding: SkeletonEmbedding, settings: RigSettings
 ) -> Rig:
     return build_rig(sequence, anatomy, embedding, settings)
 
 
-@task
-def carry_to_frame(frame: int, sequence: MeshSequence, rig: Rig) -> Pose:
-    return carry_rig(rig, sequence.vertices[frame])
+@step_task("rig")
+def carry_to_frames(frames: range, sequence: MeshSequence, rig: Rig) -> tuple[Pose, ...]:
+    return tuple(carry_rig(rig, sequence.vertices[frame]) for frame in frames)

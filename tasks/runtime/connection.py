@@ -1,72 +1,77 @@
 """The link to a Prefect server: the configured one, or that of `meshmorph ui`, or else our own."""
 
 import contextlib
+import contextvars
 import os
 from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
 
 import httpx
-from prefect.context import FlowRunContext, SettingsContext, get_settings_context
+from prefect.context import SettingsContext, get_settings_context
 from prefect.settings import get_current_settings
 
-from tasks.model.errors import InputError, MeshmorphError
-from tasks.runtime.orchestration import Ending
-from tasks.runtime.server import LOOPBACK, OwnServer, close_own_server, own_server, running_ui
-from tasks.runtime.tally import current_watcher
+from tasks.model.errors import MeshmorphError
+from tasks.runtime.environment import exported
+from tasks.runtime.server import LOOPBACK, close_own_server, our_server_url, running_ui
+from tasks.runtime.watcher import current_watcher
 
 _ANSWER_SECONDS = 5
 
 
+@dataclass
 class Connection:
-    def __init__(self, url: str | None, own: OwnServer | None = None) -> None:
-        self.url, self.own, self.lost = url, own, False
-        # `temporary_settings` would read and check every setting again, for a tenth of a second.
-        current = get_current_settings()
-        api = current.api.model_copy(update={"url": url})
-        self._settings = current.model_copy(update={"api": api, "client": current.client.model_copy()})
+    url: str
+    ours: bool  # one of our servers, which read the journal
+    lost: bool = False
 
-    def in_use(self) -> SettingsContext:
-        return SettingsContext(profile=get_settings_context().profile, settings=self._settings)
 
-    def check(self) -> None:
-        """If the server has been stopped, say so, and spare the run minutes of Prefect's retries."""
-        try:
-            if self.url and not self.lost:
-                _health(self.url)
-        except httpx.ConnectError:
-            self.lost = True
-            self._settings.client.max_retries = 0
-            current_watcher().note("Note: The Prefect server has stopped, so its record is incomplete.")
-        except httpx.HTTPError:
-            pass  # it is only busy
+_connection: contextvars.ContextVar[Connection] = contextvars.ContextVar("connection")
 
 
 @contextlib.contextmanager
-def connect(ending: "Future[Ending]") -> Iterator[Connection]:
-    """If the run ends on bad input while our own server starts, that is raised at once, without a record."""
-    if (url := configured_url()) or FlowRunContext.get():
+def connect() -> Iterator[Connection]:
+    if url := configured_url():
         close_own_server()
-        connection = Connection(url)
-    elif url := running_ui():
-        connection = to_loopback(url)
+        connection = Connection(url, url == running_ui())
     else:
-        server = own_server()
-        awaited: list[Future] = [ending, server.api_url]
-        wait(awaited, return_when=FIRST_COMPLETED)
-        if not server.api_url.done() and isinstance(refusal := ending.result().error, InputError):
-            raise refusal
-        connection = to_loopback(server.api_url.result(), server)
-    with connection.in_use():
-        yield connection
+        connection = Connection(our_server_url(), True)
+    token = _connection.set(connection)
+    try:
+        with using(connection.url):
+            yield connection
+    finally:
+        _connection.reset(token)
 
 
-def to_loopback(url: str, own: OwnServer | None = None) -> Connection:
+@contextlib.contextmanager
+def using(url: str) -> Iterator[None]:
     """No proxy must stand in front of a server of ours."""
-    for name in ("NO_PROXY", "no_proxy"):
-        bypassed = os.environ.get(name) or os.environ.get(name.swapcase(), "")
-        if LOOPBACK not in bypassed:
-            os.environ[name] = f"{bypassed},{LOOPBACK}".lstrip(",")
-    return Connection(url, own)
+    bypassed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
+    proxies = dict.fromkeys(("no_proxy", "NO_PROXY"), f"{bypassed},{LOOPBACK}".lstrip(","))
+    # `temporary_settings` would read and check every setting again, for a tenth of a second.
+    current = get_current_settings()
+    api = current.api.model_copy(update={"url": url})
+    settings = current.model_copy(update={"api": api, "client": current.client.model_copy()})
+    context = SettingsContext(profile=get_settings_context().profile, settings=settings)
+    with exported(proxies | {"PREFECT_API_URL": url}), context:
+        yield
+
+
+def server_answers() -> bool:
+    """If it has stopped, say so once, and spare the run minutes of Prefect's retries."""
+    connection = _connection.get(None)
+    try:
+        if connection and not connection.lost:
+            _health(connection.url)
+    except httpx.ConnectError:
+        assert connection
+        connection.lost = True
+        get_current_settings().client.max_retries = 0
+        current_watcher().note("Note: The Prefect server has stopped, so its record is incomplete.")
+        current_watcher().server_lost()
+    except httpx.HTTPError:
+        pass  # it is only busy
+    return not (connection and connection.lost)
 
 
 def configured_url() -> str | None:

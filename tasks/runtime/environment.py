@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sys
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,12 @@ _NO_TELEMETRY = {
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
 }
 _ONE_BLAS_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1")
+_QUIET_CONSOLE = {
+    "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
+    "PREFECT_INTERNAL_LOGGING_LEVEL": "CRITICAL",
+}
+# A pool that is cut short leaves semaphores, which Python removes with a warning.
+FOR_WORKERS = _ONE_BLAS_THREAD | _QUIET_CONSOLE | {"PYTHONWARNINGS": "ignore:resource_tracker"}
 
 
 def prefect_home() -> Path:
@@ -36,15 +43,23 @@ def prepare() -> None:
     """For a process of our own, before numpy is imported. Tasks fill the cores, so BLAS must not."""
     prepare_libraries()
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every package
+    os.environ.update(_QUIET_CONSOLE | dict(os.environ))  # its logs go to the UI
     if "numpy" not in sys.modules:
         os.environ.update(_ONE_BLAS_THREAD)
 
 
-def quieten_prefect() -> None:
-    """Its logs go to the UI alone, unless the program around us has already set Prefect up."""
-    if "prefect" not in sys.modules:
-        os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-        os.environ.setdefault("PREFECT_INTERNAL_LOGGING_LEVEL", "CRITICAL")
+@contextlib.contextmanager
+def exported(variables: Mapping[str, str]) -> Iterator[None]:
+    """For the block alone, as the process may be someone else's."""
+    before = {
+        name: os.environ.get(name) for name, value in variables.items() if os.environ.get(name) != value
+    }
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            os.environ.pop(name, None) if value is None else os.environ.update({name: value})
 
 
 def one_blas_thread() -> contextlib.AbstractContextManager[Any]:

@@ -2,24 +2,25 @@
 
 import atexit
 import contextlib
+import functools
 import os
 import re
 import socket
-import threading
 import tomllib
 from collections.abc import Iterator
-from concurrent.futures import Future
 from pathlib import Path
 from urllib.parse import urlsplit
-from uuid import UUID
 
 from tasks.model.errors import MeshmorphError
 from tasks.runtime.children import end_child, start_child
 from tasks.runtime.environment import home_folder, prefect_home
 from tasks.runtime.files import has_ended
-from tasks.runtime.futures import settle
+from tasks.runtime.journal import entries, is_under_way
 
 LOOPBACK = "127.0.0.1"
+SHARED_SERVER = (
+    "MESHMORPH_SERVER"  # through this variable, a sweep lends its server to the processes of its jobs
+)
 
 
 class OwnServer:
@@ -35,10 +36,10 @@ class OwnServer:
                 f"Cannot write to Prefect's home, {prefect_home()}: {error.strerror}. Set PREFECT_HOME."
             ) from error
         atexit.register(self.close)
-        self.api_url: Future[str] = Future()  # done once it is serving
-        threading.Thread(target=settle, args=(self.api_url, self._await_port), daemon=True).start()
 
-    def _await_port(self) -> str:
+    @functools.cached_property
+    def api_url(self) -> str:
+        """Waits until it is serving."""
         assert self._process.stdout
         if port := self._process.stdout.readline().strip():
             return api_url_at(int(port))
@@ -52,15 +53,12 @@ class OwnServer:
     def is_running(self) -> bool:
         return self._process.poll() is None
 
-    def tell(self, flow_run: UUID, task_runs: int | None = None) -> None:
-        """That a flow run has begun, or has ended with so many task runs, which must all be recorded."""
-        assert self._process.stdin
-        with contextlib.suppress(OSError, ValueError):
-            self._process.stdin.write(f"{flow_run} {'' if task_runs is None else task_runs}\n".encode())
-            self._process.stdin.flush()
+    def is_recording(self) -> bool:
+        """Whether any run is using it. It then outlives us, until that run has ended."""
+        return "api_url" in vars(self) and any(map(is_under_way, entries(self.api_url)))
 
     def close(self) -> None:
-        end_child(self._process)
+        end_child(self._process, wait=not self.is_recording())
         atexit.unregister(self.close)
 
 
@@ -82,10 +80,13 @@ def close_own_server() -> None:
     _own = None
 
 
-def start_if_needed() -> None:
+def our_server_url() -> str:
+    return running_ui() or os.environ.get(SHARED_SERVER) or own_server().api_url
+
+
+def needs_own_server() -> bool:
     """A guess, as only Prefect knows all the places where a server may be configured."""
-    if not (_configured_url() or running_ui()):
-        own_server()
+    return not (_configured_url() or running_ui())
 
 
 def api_url_at(port: int) -> str:

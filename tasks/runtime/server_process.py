@@ -1,7 +1,8 @@
 """Prefect's server on loopback, as the child of a command. Its one argument, if any, is a port for the UI.
 
-It prints its port when it is ready, and reads from stdin which flow runs to see through. Unlike Prefect's
-temporary server, it loses no task run, never outlives its parent, and takes its turn to migrate.
+It prints its port when it is ready, and ends when its stdin has closed and its runs are on record. Unlike
+Prefect's temporary server, it loses no task run and takes its turn to migrate. Prefect has no public way to
+embed its server, so this is the one module that imports `prefect.server`.
 """
 
 import asyncio
@@ -11,16 +12,14 @@ import os
 import socket
 import sys
 import threading
-import time
 from typing import Any
 
+from tasks.runtime import journal
 from tasks.runtime.database import adopt_earlier_runs, database_file, database_setting
 from tasks.runtime.environment import home_folder, prepare
 from tasks.runtime.server import LOOPBACK, api_url_at
 
 _FLUSH_SECONDS = 1  # the least that the recorder accepts
-_RECORDING_SECONDS = 60
-_FINAL = ["COMPLETED", "FAILED", "CRASHED", "CANCELLED"]
 
 
 class Parent(threading.Thread):
@@ -28,13 +27,10 @@ class Parent(threading.Thread):
 
     def __init__(self) -> None:
         super().__init__(daemon=True)
-        self.task_runs: dict[str, int | None] = {}  # for each flow run; None until it ends
         self.busy = threading.Lock()  # held while leaving at once would do harm
 
     def run(self) -> None:
-        for line in sys.stdin:
-            flow_run, *count = line.split()
-            self.task_runs[flow_run] = int(count[0]) if count else None
+        sys.stdin.read()
         if self.busy.acquire(blocking=False):
             os._exit(0)
 
@@ -54,7 +50,7 @@ def main() -> None:
     gc.freeze()
     gc.enable()
     with parent.busy:
-        asyncio.run(_serve(app, listener, parent))
+        asyncio.run(_serve(app, listener, parent, ui))
     os._exit(0)
 
 
@@ -79,7 +75,7 @@ def _configure(port: int, ui: bool) -> None:
     )
 
 
-async def _serve(app: Any, listener: socket.socket, parent: Parent) -> None:
+async def _serve(app: Any, listener: socket.socket, parent: Parent, ui: bool) -> None:
     import uvicorn
 
     await _migrate()
@@ -92,17 +88,24 @@ async def _serve(app: Any, listener: socket.socket, parent: Parent) -> None:
     serving = asyncio.create_task(server.serve([listener]))
     while not (server.started or serving.done()):
         await asyncio.sleep(0.01)
-    if server.started:
-        with contextlib.suppress(BrokenPipeError):
-            os.write(sys.stdout.fileno(), f"{port}\n".encode())
-        while parent.is_alive() and not serving.done():
-            await asyncio.sleep(0.02)
     try:
-        if not serving.done():
-            await _see_through(parent.task_runs)
+        if server.started:
+            with contextlib.suppress(BrokenPipeError):
+                os.write(sys.stdout.fileno(), f"{port}\n".encode())
+            await _settle_runs(api_url_at(port), parent, serving, ui)
     finally:
         server.should_exit = True
         await serving
+
+
+async def _settle_runs(url: str, parent: Parent, serving: asyncio.Task[None], ui: bool) -> None:
+    """Until nobody needs the server. The UI's also settles what other servers left open."""
+    while not serving.done() and (parent.is_alive() or journal.entries(url)):
+        if parent.is_alive():
+            await asyncio.to_thread(parent.join, _FLUSH_SECONDS)
+        else:
+            await asyncio.sleep(0.02)
+        await asyncio.gather(*(journal.settle(entry, url) for entry in journal.entries(None if ui else url)))
 
 
 async def _migrate() -> None:
@@ -112,32 +115,6 @@ async def _migrate() -> None:
     with FileLock(home_folder() / "migration.lock"):
         adopt_earlier_runs()
         await provide_database_interface().create_db()
-
-
-async def _see_through(task_runs: dict[str, int | None]) -> None:
-    """Waits until every finished task run is on record, and marks whatever was cut short as crashed."""
-    from prefect.client.orchestration import get_client
-    from prefect.states import Crashed
-
-    if not task_runs:
-        return
-    deadline = time.monotonic() + _RECORDING_SECONDS
-    async with get_client() as client:
-
-        async def ask(path: Any, flow_run: str, *states: str) -> Any:
-            chosen = {"flow_run_id": {"any_": [flow_run]}, "state": {"type": {"any_": states}}}
-            return (await client.request("POST", path, json={"task_runs": chosen})).json()
-
-        for flow_run, expected in task_runs.items():
-            if expected is None:
-                await client.set_flow_run_state(flow_run, Crashed(message="The process was killed."))
-                await asyncio.sleep(2 * _FLUSH_SECONDS)
-            while await ask("/task_runs/count", flow_run, *_FINAL) < (expected or 0):
-                if time.monotonic() > deadline:
-                    break
-                await asyncio.sleep(0.05)
-            for cut_short in await ask("/task_runs/filter", flow_run, "RUNNING"):
-                await client.set_task_run_state(cut_short["id"], Crashed(), force=True)
 
 
 def local_only(app: Any) -> Any:

@@ -19,10 +19,10 @@ class RunnerKind(Enum):
 
 @dataclass
 class RunnerSettings:
-    kind: RunnerKind = RunnerKind.threads
-    workers: int | None = None  # tasks at once; default: one for each core
-    frames_per_task: int | None = None  # default: 1, or more in clips of over 200 frames
-    address: str | None = None  # a Dask scheduler; default: a local cluster
+    kind: RunnerKind
+    workers: int | None
+    frames_per_task: int | None
+    address: str | None
 
     def __post_init__(self) -> None:
         require(self.workers is None or self.workers >= 1, "runner.workers must be at least 1.")
@@ -36,14 +36,16 @@ class RunnerSettings:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         return self.workers or cores or 1
 
-    def batch_size(self, frames: int) -> int:
-        return self.frames_per_task or max(1, -(-frames // MOST_TASKS_IN_A_STAGE))
+    def batches(self, frames: int) -> list[range]:
+        """The frames of each task."""
+        size = self.frames_per_task or max(1, -(-frames // MOST_TASKS_IN_A_STAGE))
+        return [range(first, min(first + size, frames)) for first in range(0, frames, size)]
 
 
 @dataclass
 class CacheSettings:
-    dir: str = "outputs/cache"  # task results; `meshmorph cache clear` empties it
-    max_gb: float = 5.0  # after each run, the results unused for longest go until the rest fit
+    dir: str
+    max_gb: float
 
     def __post_init__(self) -> None:
         require(bool(self.dir), "cache.dir must name a folder.")

@@ -1,10 +1,11 @@
-"""The result cache on disk.
+"""Values on disk, by their digests, in the folder of Prefect's result records.
 
-An entry is a checksum, a line of JSON and its small arrays. A large array is a file of its own, named
-by its digest, so it is stored once however many results hold it, and its name is its checksum.
+An entry is a checksum, a line of JSON and its small arrays. A large array is a file of its own, so it is
+stored once however many results hold it, and its name is its checksum.
 """
 
 import contextlib
+import functools
 import json
 import math
 import os
@@ -24,7 +25,8 @@ from tasks.runtime.files import draft_name, is_abandoned
 
 _LARGE_BYTES = 1 << 16
 _CHECKSUM_BYTES = 16
-_OUR_FILES = re.compile(r"(\.partial-.*-)?[0-9a-f]{32}\.(entry|array)")
+_OUR_FILES = re.compile(r"(\.partial-.*-)?[0-9a-f]{32}(\.entry|\.array)?")
+_VALUES_KEPT = 32
 
 
 class Miss(Exception):
@@ -43,9 +45,19 @@ class Store:
         self.digests = Digests()
         # Large arrays known to be sound on disk. Results that hold the same one share its memory too.
         self._arrays: weakref.WeakValueDictionary[str, np.ndarray] = weakref.WeakValueDictionary()
+        self._written: set[str] = set()
+        self.get = functools.lru_cache(_VALUES_KEPT)(self._read)
 
-    def put(self, key: str, value: Any) -> Any:
+    def keep(self, value: Any) -> str:
+        """The digest by which to `get` the value."""
+        key = self.digests.of(value)
+        if key not in self._written or not (self.folder / f"{key}.entry").exists():
+            self.put(value)
+        return key
+
+    def put(self, value: Any) -> Any:
         """Returns the value as `get` would, so that fresh and cached runs see the same memory layout."""
+        key = self.digests.of(value)
         arrays: dict[str, np.ndarray] = {}
         small: list[bytes] = []
         offset = 0
@@ -56,7 +68,7 @@ class Store:
             digest = self.digests.of(array)
             arrays[digest] = array
             if array.nbytes >= _LARGE_BYTES:
-                if digest not in self._arrays:
+                if digest not in self._arrays or not (self.folder / f"{digest}.array").exists():
                     self._write(f"{digest}.array", [array.reshape(-1).view(np.uint8).data])
                     self._arrays[digest] = array
                 return [digest, array.dtype.str, array.shape, None]
@@ -67,9 +79,10 @@ class Store:
         tree = encode(value, store_array)
         body = b"".join([json.dumps([key, tree]).encode(), b"\n", *small])
         self._write(f"{key}.entry", [xxhash.xxh3_128_digest(body), body])
+        self._written.add(key)
         return decode(tree, lambda stored: arrays[stored[0]])
 
-    def get(self, key: str) -> Any:
+    def _read(self, key: str) -> Any:
         path = self.folder / f"{key}.entry"
         try:
             content = path.read_bytes()
@@ -87,10 +100,6 @@ class Store:
             raise Damaged(key) from error
         _mark_used(path)
         return value
-
-    def forget(self) -> None:
-        """Assume no longer that any array is on disk."""
-        self._arrays.clear()
 
     def size(self) -> int:
         return sum(status.st_size for _, status in self._files())

@@ -1,72 +1,64 @@
-"""How many tasks each step has, how many came from the cache, and who is watching."""
+"""How many tasks each step has, and how many came from the cache."""
 
 import contextlib
 import contextvars
-import threading
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-
-@dataclass(frozen=True)
-class StepCount:
-    tasks: int = 0
-    done: int = 0
-    cached: int = 0
-    seconds: float = 0.0  # summed over tasks, so parallel ones add up to more than the clock shows
-
-
-class Watcher:
-    """Told of a run's progress, from any thread. This one does nothing."""
-
-    def counted(self, step: str, count: StepCount) -> None: ...
-
-    def note(self, text: str) -> None: ...
-
-
-_watcher: contextvars.ContextVar[Watcher] = contextvars.ContextVar("watcher")
-
-
-def current_watcher() -> Watcher:
-    return _watcher.get(Watcher())
-
-
-@contextlib.contextmanager
-def watched_by(watcher: Watcher) -> Iterator[None]:
-    token = _watcher.set(watcher)
-    try:
-        yield
-    finally:
-        _watcher.reset(token)
+from tasks.runtime.watcher import StepCount, current_watcher
 
 
 class Tally:
+    """Kept by the flow's own thread. A task run that it waits for twice counts once."""
+
     def __init__(self) -> None:
-        self.told: list[str] = []
-        self._watcher = current_watcher()
         self._counts: dict[str, StepCount] = {}
-        self._lock = threading.Lock()
+        self._expected: dict[int, object] = {}  # held, so that no id is used again
+        self._finished: set[int] = set()
 
-    def submitted(self, step: str) -> None:
-        with self._lock:
-            count = self._counts.get(step, StepCount())
-            self._set(step, replace(count, tasks=count.tasks + 1))
+    @property
+    def done(self) -> int:
+        return len(self._finished)
 
-    def finished(self, step: str, cached: bool, seconds: float) -> None:
-        with self._lock:
-            old = self._counts[step]
-            self._set(step, StepCount(old.tasks, old.done + 1, old.cached + cached, old.seconds + seconds))
+    def expect(self, step: str, runs: Iterable[object]) -> None:
+        new = {id(run): run for run in runs if id(run) not in self._expected}
+        self._expected |= new
+        count = self._counts.get(step, StepCount())
+        self._set(step, replace(count, tasks=count.tasks + len(new)))
 
-    def tell(self, text: str) -> None:
-        self.told.append(text)
-        self._watcher.note(text)
+    def finished(self, step: str, run: object, cached: bool, seconds: float) -> bool:
+        """Whether that is news."""
+        if id(run) in self._finished:
+            return False
+        self._finished.add(id(run))
+        old = self._counts[step]
+        self._set(step, StepCount(old.tasks, old.done + 1, old.cached + cached, old.seconds + seconds))
+        return True
 
-    def steps(self) -> dict[str, dict[str, float]]:
-        with self._lock:
-            return {
-                step: {"tasks": count.tasks, "cached": count.cached, "seconds": round(count.seconds, 3)}
-                for step, count in self._counts.items()
-            }
+    def steps(self, last: str) -> dict[str, dict[str, float]]:
+        """`steps` of report.json, with the task of the step `last` that is about to write them."""
+        counts = self._counts | {last: self._counts.get(last, StepCount())}
+        return {
+            step: {"tasks": n.tasks + (step == last), "cached": n.cached, "seconds": round(n.seconds, 3)}
+            for step, n in counts.items()
+        }
 
     def _set(self, step: str, count: StepCount) -> None:
         self._counts[step] = count
-        self._watcher.counted(step, count)
+        current_watcher().counted(step, count)
+
+
+_tally: contextvars.ContextVar[Tally] = contextvars.ContextVar("tally")
+
+
+def current_tally() -> Tally:
+    return _tally.get(Tally())
+
+
+@contextlib.contextmanager
+def tallied() -> Iterator[Tally]:
+    token = _tally.set(tally := Tally())
+    try:
+        yield tally
+    finally:
+        _tally.reset(token)

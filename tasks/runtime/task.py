@@ -1,102 +1,111 @@
-"""The decorator that makes a function a cached Prefect task, and the ways for a flow to submit it.
-
-Outside a flow, `submit` and `map` just call the function, so that wiring can be tested and timed alone.
-"""
+"""The options that make a step's function a cached Prefect task."""
 
 import functools
-import inspect
+import logging
 import sys
-from collections.abc import Callable, Iterable
-from concurrent.futures import Future
-from dataclasses import dataclass, replace
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
-from typing import Any, Generic, ParamSpec, TypeVar, overload
+from typing import Any, Generic, TypeVar
 
-from tasks.runtime.call import Call, Definition
+from prefect import Task, get_run_logger, task
+from prefect.cache_policies import NO_CACHE
+from prefect.context import TaskRunContext
+
+from tasks.model.errors import MeshmorphError
+from tasks.runtime.cache import SERIALIZER, content_key, current_store, repaired
 from tasks.runtime.digest import code_digest
-from tasks.runtime.futures import finished, resolve, when_done
-from tasks.runtime.run import active_run
+from tasks.runtime.environment import one_blas_thread
+from tasks.runtime.shared import Sent, Shared
 
-P = ParamSpec("P")
 R = TypeVar("R")
 
 
-@dataclass(frozen=True)
-class Task(Generic[P, R]):
-    definition: Definition
-    label: str
+@dataclass(frozen=True, eq=False)
+class Output(Generic[R]):
+    """A task's result, with what report.json counts. The task may have run on another machine."""
 
-    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        """The plain function: no cache and no Prefect."""
-        return self.definition.function(*args, **kwargs)
-
-    def named(self, label: str) -> "Task[P, R]":
-        """The same task, with runs named `<step>-<label>`. Names are no part of the cache key."""
-        return replace(self, label=label)
-
-    def submit(self, *args: Any, **kwargs: Any) -> "Future[R]":
-        """Starts as soon as the futures among the arguments, or in lists and tuples there, are done."""
-        return self._submit(self.label, args, kwargs, batched=False)
-
-    def map(self, items: Iterable[Any], *args: Any, **kwargs: Any) -> "Future[tuple[R, ...]]":
-        """`function(item, *args, **kwargs)` for each frame's item, `runner.frames_per_task` to a task."""
-        items = list(items)
-        run = active_run()
-        size = run.runner.batch_size(len(items)) if run else 1
-        batches = []
-        for first in range(0, len(items), size):
-            batch = tuple(items[first : first + size])
-            span = f"{first}" if len(batch) == 1 else f"{first}-to-{first + len(batch) - 1}"
-            batches.append(self._submit(f"{self.label}-{span}", (batch, *args), kwargs, batched=True))
-        return when_done(batches, lambda: tuple(result for batch in batches for result in batch.result()))
-
-    def _submit(self, label: str, args: tuple[Any, ...], kwargs: dict[str, Any], batched: bool) -> Future:
-        bound = self.definition.signature.bind(*args, **kwargs)
-        bound.apply_defaults()
-        name = "-".join(f"{self.definition.step} {label}".replace("_", " ").split())
-        call = Call(self.definition, name, dict(bound.arguments), batched)
-        if run := active_run():
-            return run.submit(call)
-        return finished(replace(call, arguments=resolve(call.arguments)).compute())
+    value: R
+    step: str
+    seconds: float
+    repaired: bool = False  # its cached result was damaged
 
 
-@overload
-def task(function: Callable[P, R], /) -> Task[P, R]: ...
-@overload
-def task(
-    *, cache: bool = True, unkeyed: tuple[str, ...] = (), step: str | None = None
-) -> Callable[[Callable[P, R]], Task[P, R]]: ...
-def task(
-    function: Any = None, /, *, cache: bool = True, unkeyed: tuple[str, ...] = (), step: str | None = None
-) -> Any:
-    """Make a task of a function that changes none of its arguments.
+def step_task(
+    step: str, *, cached: bool = True, unkeyed: tuple[str, ...] = ()
+) -> Callable[[Callable[..., R]], Task[..., Output[R]]]:
+    """For a function that changes none of its arguments. It counts under `step`.
 
-    Its key covers the content of every argument but the `unkeyed` ones, and the source in its folder, in
-    tasks/geometry and in tasks/model. It counts under `step`, by default its folder's name. Tasks with
-    `cache=False` or `unkeyed` arguments touch the user's files, so they stay in the flow's process.
+    The key covers the content of every argument but the `unkeyed` ones, and the source in the step's
+    folder, in tasks/geometry and in tasks/model.
     """
-    if function is None:
-        return functools.partial(task, cache=cache, unkeyed=unkeyed, step=step)
-    folder = Path(function.__code__.co_filename).resolve().parent
-    step = step or folder.name
-    module = sys._getframe(1).f_globals["__name__"]
-    signature = inspect.signature(function)
-    definition = Definition(function, signature, module, step, code_digest(folder), cache, unkeyed)
-    return Task(definition, function.__name__.removeprefix(step))
+
+    def cache_key(context: TaskRunContext, parameters: dict[str, Any]) -> str:
+        return content_key(context, {name: plain(v) for name, v in parameters.items() if name not in unkeyed})
+
+    def decorate(function: Callable[..., R]) -> Task[..., Output[R]]:
+        @functools.wraps(function)
+        def run(*args: Any, **kwargs: Any) -> Output[R]:
+            return _compute(function, step, args, kwargs)
+
+        caching: dict[str, Any] = {"cache_key_fn": cache_key} if cached else {"cache_policy": NO_CACHE}
+        return task(
+            name=f"{step}.{function.__name__}",
+            task_run_name=f"{step}-{function.__name__.removeprefix(step)}".replace("_", "-").strip("-"),
+            version=_source_of(function),
+            persist_result=cached,
+            result_serializer=SERIALIZER,
+            **caching,
+        )(run)
+
+    return decorate
 
 
-def gather(futures: Iterable["Future[R]"]) -> tuple[R, ...]:
-    """Waits for all the results. The first failure is raised."""
-    return tuple(future.result() for future in list(futures))
+def plain(argument: Any) -> Any:
+    """What the step's function receives."""
+    if type(argument) is tuple and argument and isinstance(argument[0], Output):
+        return tuple(map(plain, argument))
+    return argument.value if isinstance(argument, Output | Shared | Sent) else argument
 
 
-def tell_user(text: str) -> None:
-    """A line for the terminal and for the flow run's log."""
-    if run := active_run():
-        run.tally.tell(text)
+def _compute(
+    function: Callable[..., R], step: str, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> Output[R]:
+    started, context = time.perf_counter(), TaskRunContext.get()
+    if context and context.task.version != _source_of(function):
+        raise MeshmorphError("A worker has another version of meshmorph or numpy. Update and restart it.")
+    damaged = bool(context and context.task_run.id in repaired)
+    if damaged:
+        get_run_logger().warning("The cached result was damaged.")
+    _log.info("Computing")
+    with one_blas_thread():
+        value = function(*map(plain, args), **{name: plain(v) for name, v in kwargs.items()})
+    output = Output(value, step, time.perf_counter() - started, damaged)
+    # Stored now, as Prefect would only log a full disk. Fresh arrays so get the layout of cached ones, too.
+    return current_store().put(output) if context and context.persist_result else output
 
 
-def step_counts() -> dict[str, dict[str, float]]:
-    """`steps` of report.json: the tasks of this flow run so far, those still running included."""
-    run = active_run()
-    return run.tally.steps() if run else {}
+def _source_of(function: Callable[..., Any]) -> str:
+    module = sys.modules.get(function.__module__) or import_module(function.__module__)
+    return code_digest(_step_folder(module.__file__ or "", function.__module__))
+
+
+def _step_folder(file: str, module: str) -> Path:
+    """The package under `tasks`, however deep in it the module lies."""
+    return Path(file).parents[max(0, module.count(".") - 2) if module.startswith("tasks.") else 0]
+
+
+class _ToTaskRun(logging.Handler):
+    """Array code logs as usual, and knows nothing of Prefect."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if TaskRunContext.get():
+            get_run_logger().log(record.levelno, "%s", record.getMessage())
+
+
+_log = logging.getLogger("tasks")
+_log.addHandler(_ToTaskRun())
+_log.setLevel(logging.INFO)
+_log.propagate = False

@@ -7,8 +7,8 @@ from tasks.model.errors import require
 
 @dataclass
 class SegmentSettings:
-    junction_branches: int = 3  # the fewest neighbours that make a segment class 1, terminals aside
-    terminal_class: int = 1  # the class of segments with one neighbour
+    junction_branches: int
+    terminal_class: int
 
     def __post_init__(self) -> None:
         require(self.junction_branches >= 2, "segment.junction_branches must be at least 2.")

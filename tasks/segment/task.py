@@ -4,12 +4,12 @@ from tasks.model.correspondence import Registration
 from tasks.model.proxy import Proxy
 from tasks.model.rig import SkeletonEmbedding
 from tasks.model.segmentation import Segmentation
-from tasks.runtime.task import task
+from tasks.runtime.task import step_task
 from tasks.segment.cut import cut_segments
 from tasks.segment.settings import SegmentSettings
 
 
-@task
+@step_task("segment")
 def cut_and_classify(
     proxies: tuple[Proxy, ...],
     embeddings: tuple[SkeletonEmbedding, ...],

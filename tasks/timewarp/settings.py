@@ -1,21 +1,19 @@
 """Settings of the timewarp step."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from tasks.model.errors import require
-
-PARTS = dict.fromkeys(("head", "spine", "tail", "leg", "arm"), 1.0)
 
 
 @dataclass
 class TimewarpSettings:
-    max_slope: float = 3.0  # the most that one clip may outpace the other; two loops are compared in strides
-    band: float = 48.0  # frames that the curve may stray from an even pace; 0 pairs the frames evenly
-    smoothing: float = 1.5  # frames over which the curve is smoothed
-    joint_weights: dict[str, float] = field(default_factory=PARTS.copy)  # by a part of the joints' names
-    source_loops: bool | None = None  # true or false overrides the detection of a loop
-    target_loops: bool | None = None  # likewise
+    max_slope: float
+    band: float
+    smoothing: float
+    joint_weights: dict[str, float]
+    source_loops: bool | None
+    target_loops: bool | None
 
     def __post_init__(self) -> None:
         require(1 <= self.max_slope <= 10, "timewarp.max_slope must be from 1 to 10.")

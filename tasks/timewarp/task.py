@@ -5,7 +5,7 @@ import numpy as np
 from tasks.model.rig import Pose, Rig
 from tasks.model.schedule import ScheduleSettings
 from tasks.model.timing import Cues, Playback, TimeWarp
-from tasks.runtime.task import task
+from tasks.runtime.task import step_task
 from tasks.timewarp.cues import make_cues
 from tasks.timewarp.loops import find_playback
 from tasks.timewarp.postures import comparable, joint_shares
@@ -15,7 +15,7 @@ from tasks.timewarp.warp import find_warp
 LOOP_PROBES = 150
 
 
-@task
+@step_task("timewarp")
 def pair_frames(
     rigs: tuple[Rig, ...],
     poses: tuple[tuple[Pose, ...], ...],
@@ -34,6 +34,6 @@ def pair_frames(
     return find_warp(source, target, settings)
 
 
-@task
+@step_task("timewarp")
 def cue_frames(warp: TimeWarp, schedule: ScheduleSettings) -> Cues:
     return make_cues(warp, schedule)

@@ -1,20 +1,23 @@
 """Rig and map a pair once, then play it under many schedules."""
 
-from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
 
 import numpy as np
 
+import tests.inline  # noqa: F401
 from flows import correspond
 from flows.animate import animate
+from flows.compose import defaults
 from tasks.geometry.mesh import diagonal, face_areas, vertex_areas
 from tasks.geometry.rotations import best_rotation
 from tasks.load.settings import DatasetSettings
 from tasks.model.rig_settings import RigSettings
 from tasks.model.schedule import ScheduleSettings
 from tasks.model.sequence import MeshSequence
+from tasks.model.surface import SurfaceMap
 from tasks.parameterize.settings import ParameterizeSettings
+from tasks.runtime.settings import RunnerSettings
 from tasks.segment.settings import SegmentSettings
 from tasks.timewarp.settings import TimewarpSettings
 
@@ -34,16 +37,18 @@ def framed(sequence, vertices):
 @dataclass(frozen=True)
 class Pair:
     rigged: correspond.Rigged
-    surface: Future
+    surface: SurfaceMap
     dataset: DatasetSettings
 
     @classmethod
     def of(cls, source, target, **dataset):
-        dataset = DatasetSettings("", "a", "b", **dataset)
-        rigged = correspond.rig(source, target, None, dataset, RigSettings())
-        segments = correspond.segment(rigged, SegmentSettings())
+        dataset = defaults(DatasetSettings, **dataset)
+        rigged = correspond.rig(source, target, None, dataset, defaults(RigSettings))
+        segments = correspond.segment(rigged, defaults(SegmentSettings))
         return cls(
-            rigged, correspond.parameterize(rigged, segments, ParameterizeSettings()).surface_map, dataset
+            rigged,
+            correspond.parameterize(rigged, segments, defaults(ParameterizeSettings)).surface_map,
+            dataset,
         )
 
     def with_frames(self, side, vertices):
@@ -54,23 +59,25 @@ class Pair:
 
     def compatible(self, side, vertices=None):
         """The compatible mesh on a side's frames."""
-        sequence, surface = self.rigged.sequences[side], self.surface.result()
+        sequence, surface = self.rigged.sequences[side], self.surface
         points = (surface.on_source, surface.on_target)[side]
         frames = sequence.vertices if vertices is None else vertices
         return np.array([points.interpolate(sequence.faces, frame) for frame in frames], float)
 
     def animate(self, timewarp=None, **schedule):
-        settings = TimewarpSettings(**timewarp or {}), ScheduleSettings(**schedule)
-        return animate(self.rigged, correspond.carry(self.rigged), self.surface, *settings, self.dataset)
+        settings = defaults(TimewarpSettings, **timewarp or {}), defaults(ScheduleSettings, **schedule)
+        runner = defaults(RunnerSettings)
+        carried = correspond.carry(self.rigged, runner)
+        return animate(self.rigged, carried, self.surface, *settings, self.dataset, runner)
 
     def play(self, timewarp=None, **schedule):
         animated = self.animate(timewarp, **schedule)
-        morph = animated.morph.result()
+        morph = animated.morph
         return SimpleNamespace(
             vertices=morph.sequence.vertices.astype(float),
             faces=morph.sequence.faces,
             timeline=morph.timeline,
-            motion=animated.motion.result(),
+            motion=animated.motion,
             reshape=animated.reshape,
         )
 

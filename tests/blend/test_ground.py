@@ -92,7 +92,7 @@ def test_the_seam_of_a_loop_that_nearly_closes_does_not_show(horse_camel, repeat
 
 @pytest.mark.parametrize("side", [0, 1])
 def test_a_still_on_either_side(horse_camel, side):
-    rest = horse_camel.rigged.rigs[side].result().embedding.frame
+    rest = horse_camel.rigged.rigs[side].embedding.frame
     run = horse_camel.play(**{("source_range", "target_range")[side]: [rest, rest]})
     assert len(run.vertices) > 48
     assert misfit(run.vertices[-side], horse_camel.compatible(side)[rest]).max() < 1e-3

@@ -39,7 +39,7 @@ def test_ranges_choose_the_frames(horse_camel):
 
 
 def bone_lengths(run, pair):
-    skeleton = pair.rigged.rigs[0].result().embedding.skeleton
+    skeleton = pair.rigged.rigs[0].embedding.skeleton
     inner = np.flatnonzero((skeleton.limb >= 0) & (skeleton.limb == skeleton.limb[skeleton.parents]))
     bones = np.linalg.norm(
         run.motion.joints[:, inner] - run.motion.joints[:, skeleton.parents[inner]], axis=2
@@ -64,7 +64,7 @@ def test_transfer_takes_the_sources_steps_and_keeps_the_targets_posture(horse_ca
     run = horse_camel.play(**TRANSFER)
     assert run.timeline.source_time.tolist() == list(range(14))
     assert (run.motion.result.contacts == run.motion.source.contacts).mean() > 0.9
-    rests = [rig.result().embedding.frame for rig in horse_camel.rigged.rigs]
+    rests = [rig.embedding.frame for rig in horse_camel.rigged.rigs]
     named = replace(horse_camel.dataset, source_rest=rests[0], target_rest=rests[1])
     unplanted = replace(horse_camel, dataset=named).play(**TRANSFER, plant_feet=False)
     assert misfit(unplanted.vertices[rests[0]], horse_camel.compatible(1)[rests[1]]).max() < 0.05
@@ -72,7 +72,7 @@ def test_transfer_takes_the_sources_steps_and_keeps_the_targets_posture(horse_ca
 
 def test_legs_that_rest_differently_are_measured_from_frames_in_which_they_agree(horse_camel):
     named = replace(horse_camel, dataset=replace(horse_camel.dataset, source_rest=0, target_rest=0))
-    skeleton = horse_camel.rigged.rigs[0].result().embedding.skeleton
+    skeleton = horse_camel.rigged.rigs[0].embedding.skeleton
     legs = [joint for joint, name in enumerate(skeleton.names) if "leg" in name and not name.endswith("-1")]
 
     def directions(pair, shape):
@@ -123,13 +123,13 @@ def test_the_target_takes_the_sources_size_unless_its_own_is_kept(horse_camel, m
 
 def test_reshaping_gives_each_end_its_own_shape_in_place(morph):
     vertices = np.arange(0, morph.vertices.shape[1], 7)
-    shapes = morph.reshape(np.array([0, len(morph.vertices) - 1]), vertices).result()
+    shapes = morph.reshape(np.array([0, len(morph.vertices) - 1]), vertices).result().value
     assert np.abs(shapes[0, 0] - morph.vertices[0, vertices]).max() < 1e-4
     assert np.abs(shapes[1, 1] - morph.vertices[-1, vertices]).max() < 1e-4
     assert np.abs(shapes[1, 0] - shapes[0, 0]).max() > 0.2
 
 
 def test_the_recovered_cages_are_the_rigs_at_their_own_end(horse_camel, morph):
-    rig = horse_camel.rigged.rigs[0].result()
+    rig = horse_camel.rigged.rigs[0]
     rebuilt = rig.coordinates @ morph.motion.cages[0][0]
     assert np.sqrt(((rebuilt - horse_camel.rigged.sequences[0].vertices[0]) ** 2).sum(axis=1).mean()) < 0.02

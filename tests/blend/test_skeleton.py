@@ -4,7 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
-from flows.correspond import carry
 from tasks.blend.body import make_body
 from tasks.blend.cage import NEW, recover
 from tasks.blend.inverse_kinematics import reach
@@ -13,6 +12,7 @@ from tasks.blend.track import chained
 from tasks.geometry import quaternions as quat
 from tasks.geometry.sampling import Taps
 from tasks.model.timing import Playback
+from tasks.rig.cage.carry import carry_rig
 from tests.blend.staging import (
     TRANSFER,
     Pair,
@@ -67,18 +67,18 @@ def test_twists_through_180_degrees_neither_pinch_nor_pop():
 
 
 def test_turning_one_legs_bones_moves_no_other_leg(horse_camel):
-    rig, clip = horse_camel.rigged.rigs[0].result(), horse_camel.rigged.sequences[0]
-    poses = carry(horse_camel.rigged)[0].result()
+    rig, clip = horse_camel.rigged.rigs[0], horse_camel.rigged.sequences[0]
+    poses = tuple(carry_rig(rig, frame) for frame in clip.vertices)
     body = make_body(
         clip.faces,
-        horse_camel.surface.result().on_source,
+        horse_camel.surface.on_source,
         rig,
         rig,
         poses,
         Playback(0, 14, 24),
         np.full(len(rig.rest.joints), rig.embedding.frame),
     )
-    proxy = horse_camel.rigged.anatomies[0].result().proxy
+    proxy = horse_camel.rigged.anatomies[0].proxy
     limb = body.skeleton.limb[
         rig.embedding.sections.labels[proxy.vertex_near(np.arange(clip.vertices.shape[1]))]
     ]

@@ -16,7 +16,6 @@ from tasks.model.proxy import Binding
 from tasks.model.roles import Role
 from tasks.report.findings import SURE
 from tasks.report.parts import part_facts
-from tasks.runtime.task import gather
 from tests.blend.staging import Pair
 from tests.creatures.puppets import beast, equipped, person, write_puppet
 from tests.load.common import save
@@ -102,7 +101,7 @@ def test_props_are_attachments_and_no_limbs(made):
     character = without_scenery(made(equipped(person()), ground=True)[0])
     assert character.notes == ("A ground plane is left out: Plane.",)
     mapping = Mapping(character, made(person(legs=0.8))[0])
-    bindings = {part.name: part.binding for part in part_facts(character, mapping.rigged.proxies[0].result())}
+    bindings = {part.name: part.binding for part in part_facts(character, mapping.rigged.proxies[0])}
     assert bindings == dict.fromkeys(["Body", "Legs"], Binding.surface) | dict.fromkeys(
         ["Cube.001", "Cone", "Cape"], Binding.attachment
     )
@@ -134,7 +133,7 @@ def test_published_characters(shared_data, row, form):
 def test_a_rig_file_of_rigged_characters_gives_the_same_limbs(made, tmp_path):
     source, target = made(equipped(person()))[0], made(beast(), one_skin=True)[0]
     found = Mapping(source, target)
-    text = rig_text(found.correspondence, found.pairing, found.sequences, gather(found.rigged.anatomies))
+    text = rig_text(found.correspondence, found.pairing, found.sequences, found.rigged.anatomies)
     again = Mapping(source, target, rig=str(save(tmp_path / "rig.yaml", text)))
     assert again.correspondence == found.correspondence and again.pairing.unpaired == found.pairing.unpaired
 

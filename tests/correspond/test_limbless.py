@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from flows.compose import defaults
 from tasks.model.character import Character
 from tasks.model.rig_settings import RigSettings
 from tasks.report.findings import SURE
@@ -40,7 +41,7 @@ def test_a_fish_meets_a_quadruped_head_to_head_and_upright():
 def test_a_stated_up_axis_is_believed():
     lying = damage.z_up(lanky()).sequence
     guessed, stated = (
-        survey(Character.of(replace(lying, up_axis=up)), RigSettings()).up for up in (None, "y")
+        survey(Character.of(replace(lying, up_axis=up)), defaults(RigSettings)).up for up in (None, "y")
     )
     assert guessed.tolist() == [0, 0, 1] and stated.tolist() == [0, 1, 0]
 

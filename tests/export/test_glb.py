@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from flows.compose import defaults
 from tasks.export import glb_container
 from tasks.export.clip import Clip
 from tasks.export.glb import write_glb
@@ -52,7 +53,7 @@ def test_a_long_clip_of_noise_stays_exact(tmp_path):
 
 
 def test_colours_fade_with_the_shape_weight(tmp_path):
-    write_outputs(tmp_path, OutputSettings(), *fading())
+    write_outputs(tmp_path, defaults(OutputSettings), *fading())
     colors = played(tmp_path / "morph.glb", "COLOR_0")[..., :3]
     assert {RED, GREEN} <= set(map(tuple, colors[0].round(3).tolist()))
     np.testing.assert_allclose(colors[2], (colors[0] + BLUE) / 2, atol=1e-6)

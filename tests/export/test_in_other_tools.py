@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from scipy.spatial import cKDTree
 
+from flows.compose import defaults
 from tasks.export.clip import Clip
 from tasks.export.formats import write_clip
 from tasks.export.outputs import write_outputs
@@ -88,7 +89,7 @@ def test_we_read_what_blender_evaluates(blender, shared_data, name, clip, monkey
 @pytest.mark.parametrize("kind", ["glb", "usd", "obj", "ply", "pc2", "mdd"])
 def test_blender_plays_our_morph(blender, tmp_path, kind):
     scene = fading()
-    written = write_outputs(tmp_path, OutputSettings(formats=[Format[kind]]), *scene)
+    written = write_outputs(tmp_path, defaults(OutputSettings, formats=[Format[kind]]), *scene)
     ours = scene[0].sequence
     seen = blender(written.paths[1], ours)
     assert worst_gap(ours.vertices, seen["points"]) < TOLERANCE
@@ -146,7 +147,7 @@ def shrunk(sequence):
     ],
 )
 def test_our_glb_is_valid(validate, tmp_path, scene):
-    write_outputs(tmp_path, OutputSettings(extras=True), *scene())
+    write_outputs(tmp_path, defaults(OutputSettings, extras=True), *scene())
     for path in tmp_path.rglob("*.glb"):
         assert validate(path) == []
 

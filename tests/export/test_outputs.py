@@ -2,6 +2,7 @@ import imageio_ffmpeg
 import numpy as np
 import pytest
 
+from flows.compose import defaults
 from tasks.export.extras import SkeletonTrack
 from tasks.export.outputs import Rigging, check_outputs, write_outputs
 from tasks.export.ply import PlyFrames
@@ -13,7 +14,7 @@ from tasks.runtime.ledger import LEDGER
 from tests.export.scenes import BLUE, fading, torus
 from tests.load.common import save
 
-EVERYTHING = OutputSettings(formats=list(Format))
+EVERYTHING = defaults(OutputSettings, formats=list(Format))
 
 
 def pictures():
@@ -26,7 +27,7 @@ def contents(folder):
 
 def test_the_default_files_hold_the_morph_and_its_map(tmp_path):
     morph, surface_map, *_ = scene = fading()
-    written = write_outputs(tmp_path, OutputSettings(), *scene)
+    written = write_outputs(tmp_path, defaults(OutputSettings), *scene)
     assert {path.name for path in written.paths} == {"morph.npz", "morph.glb", "correspondence.npz"}
     assert set(tmp_path.iterdir()) == {*written.paths, tmp_path / LEDGER}
     saved, where = np.load(tmp_path / "morph.npz"), np.load(tmp_path / "correspondence.npz")
@@ -44,7 +45,7 @@ def test_a_second_run_replaces_the_first_and_nothing_else(tmp_path):
     assert set(tmp_path.iterdir()) == {*written.paths, tmp_path / "morph.obj", mine, tmp_path / LEDGER}
     for last in ("morph_obj/morph_0004.obj", "morph_ply/morph_0004.ply"):
         np.testing.assert_allclose(read_sequence(tmp_path / last).appearance.colors - BLUE, 0, atol=1e-3)
-    assert "morph.usd" in write_outputs(tmp_path, OutputSettings(), *fading()).notes[0]
+    assert "morph.usd" in write_outputs(tmp_path, defaults(OutputSettings), *fading()).notes[0]
 
 
 @pytest.mark.parametrize(
@@ -64,7 +65,7 @@ def test_a_users_file_is_never_overwritten(tmp_path, name):
 
 @pytest.mark.parametrize("name", ["morph.npz", "morph_ply/morph_0000.ply"])
 def test_an_earlier_result_that_is_now_an_input_is_kept(tmp_path, name):
-    settings = OutputSettings(formats=[Format.npz, Format.ply])
+    settings = defaults(OutputSettings, formats=[Format.npz, Format.ply])
     write_outputs(tmp_path / "run", settings, *fading())
     (tmp_path / "link").symlink_to(tmp_path / "run" / name)
     with pytest.raises(OutputError, match="it is an input"):
@@ -83,18 +84,18 @@ def test_a_result_that_was_edited_in_place_is_kept(tmp_path, name):
 
 def test_a_users_page_beside_an_earlier_result_is_kept(tmp_path):
     save(tmp_path / "report.html", "mine")
-    write_outputs(tmp_path, OutputSettings(), *fading())
+    write_outputs(tmp_path, defaults(OutputSettings), *fading())
     with pytest.raises(OutputError, match=r"report\.html: it exists"):
-        check_outputs(tmp_path, OutputSettings(), [], report_files=["report.html"])
+        check_outputs(tmp_path, defaults(OutputSettings), [], report_files=["report.html"])
 
 
 def test_a_folder_cannot_lie_inside_a_file(tmp_path):
     with pytest.raises(OutputError, match="it is a file"):
-        check_outputs(save(tmp_path / "run", "mine"), OutputSettings(), [])
+        check_outputs(save(tmp_path / "run", "mine"), defaults(OutputSettings), [])
 
 
 def test_a_failure_halfway_leaves_the_earlier_frames(tmp_path, monkeypatch):
-    settings = OutputSettings(formats=[Format.ply])
+    settings = defaults(OutputSettings, formats=[Format.ply])
     write_outputs(tmp_path, settings, *fading())
     before = contents(tmp_path / "morph_ply")
 
@@ -113,7 +114,7 @@ def test_extras(tmp_path):
     morph, _, source, _ = scene = fading()
     joints = source.vertices[:, [0, 30, 60]]
     rigging = Rigging({"morph": SkeletonTrack(joints, np.array([-1, 0, 1]), 30)}, {"source": torus(around=4)})
-    write_outputs(tmp_path, OutputSettings(extras=True), *scene, rigging=rigging)
+    write_outputs(tmp_path, defaults(OutputSettings, extras=True), *scene, rigging=rigging)
     extras = tmp_path / "extras"
     for side in ("source", "target"):
         mesh = read_sequence(extras / f"{side}_compatible.npz")
@@ -141,4 +142,4 @@ def test_a_failed_rendering_leaves_no_video(tmp_path):
 
 def test_an_unknown_format_lists_the_choices():
     with pytest.raises(SettingsError, match="npz, glb"):
-        OutputSettings(formats=["fbx"])
+        defaults(OutputSettings, formats=["fbx"])

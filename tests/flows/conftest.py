@@ -1,1 +1,1 @@
-from tests.runtime.harness import server  # noqa: F401
+from tests.runtime.harness import in_process, server  # noqa: F401

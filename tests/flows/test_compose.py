@@ -1,16 +1,21 @@
 """The command line, against the real conf/."""
 
+import dataclasses
+import re
 import subprocess
 import sys
+import time
 
 import hydra
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from omegaconf import OmegaConf
 
-from flows.compose import compose, expand_sweep, override
+from flows.compose import checked, compose
 from flows.launch import run
-from flows.morph_command import COMMAND
+from flows.morph_command import COMMAND, main
+from flows.overrides import as_people_type, for_hydra, override
 from flows.schema import CONF, keys_of
 from tasks.export.settings import Format
 from tasks.model.errors import SettingsError
@@ -74,22 +79,72 @@ def test_a_mistake_is_one_line_that_says_what_to_do(word, message):
     assert message in str(refusal.value) and "\n" not in str(refusal.value)
 
 
-def test_a_sweep_is_every_combination():
-    words = ["dataset.target=Löwe.glb,a[1].obj", "output.formats=[npz,glb]", "schedule.frames=range(2,4)"]
-    jobs = [compose(COMMAND, job) for job in expand_sweep(COMMAND, words)]
-    expected = [("Löwe.glb", 2), ("Löwe.glb", 3), ("a[1].obj", 2), ("a[1].obj", 3)]
-    assert [(job.dataset.target, job.schedule.frames) for job in jobs] == expected
-    (quoted,) = expand_sweep(COMMAND, ["dataset.source='a,ö.obj'"])
-    assert compose(COMMAND, quoted).dataset.source == "a,ö.obj"
+@pytest.mark.parametrize("word", ["dataset=custom", "runner.workers=0", "timewarp.max_slop=2", "schedule=x"])
+def test_on_the_command_line_a_mistake_is_one_line_too_and_leaves_nothing(word, tmp_path, in_process, capsys):
+    with pytest.raises(SettingsError) as refusal:
+        compose(COMMAND, [word])
+    assert run(dataclasses.replace(COMMAND, prefect=False), main, [word]) == 2
+    assert capsys.readouterr().err == f"Error: {refusal.value}\n" and not list(tmp_path.glob("outputs/*"))
 
 
-def test_a_users_own_options_are_found(tmp_path):
-    (tmp_path / "dataset").mkdir()
-    (tmp_path / "dataset" / "mine.yaml").write_text("source: a.glb\ntarget: b.glb\n")
-    (tmp_path / "experiment").mkdir()
-    (tmp_path / "experiment" / "long.yaml").write_text("# @package _global_\nschedule:\n  frames: 500\n")
-    chosen = compose(COMMAND, ["dataset=mine", "+experiment=long"], tmp_path)
-    assert (chosen.dataset.target, chosen.schedule.frames) == ("b.glb", 500)
+def test_interpolations_are_resolved_unless_a_file_has_that_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "${now:%Y}.obj").touch()
+    words = ["output.dir=ö/${dataset.name}-${now:%Y}", "dataset.source=${now:%Y}.obj"]
+    chosen = compose(COMMAND, [*words, override("dataset.target", "${dataset.name}.obj")])
+    assert chosen.output.dir == time.strftime("ö/horse_camel-%Y")
+    assert (chosen.dataset.source, chosen.dataset.target) == ("${now:%Y}.obj", "${dataset.name}.obj")
+
+
+def test_words_come_back_from_hydra_as_they_were_typed():
+    words = ["dataset.source=Löwe [1].glb", "dataset.name=007", "timewarp.joint_weights.ear=2", "output=fast"]
+    assert as_people_type(COMMAND.schema, for_hydra(COMMAND.schema, words)) == words
+
+
+def test_in_a_sweep_commas_part_the_paths():
+    words = ["dataset.target=Löwe.glb,a[1].obj,b.obj", "dataset.source='a,ö.obj'"]
+    assert for_hydra(COMMAND.schema, words, multirun=True) == [
+        "dataset.target='Löwe.glb','a[1].obj',b.obj",
+        words[1],
+    ]
+
+
+def test_every_default_is_in_conf_with_a_comment_and_not_in_the_schema():
+    for group in dataclasses.fields(COMMAND.schema)[:-1]:
+        text = "".join(path.read_text() for path in CONF.glob(f"{group.name}/*.yaml"))
+        for key in dataclasses.fields(group.type):
+            assert key.default is key.default_factory is dataclasses.MISSING
+            assert len(re.findall(rf"^{key.name}: .*  # ", text, re.MULTILINE)) == 1, key.name
+
+
+def test_a_users_own_options_need_only_what_they_change(tmp_path, capsys):
+    files = {
+        "dataset/mine": "source: a.glb\ntarget: b.glb",
+        "timewarp/narrow": "band: 2",
+        "experiment/long": "# @package _global_\nschedule:\n  frames: 500",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / f"{name}.yaml").write_text(text)
+    words = [
+        "dataset=mine",
+        "--config-dir",
+        str(tmp_path),
+        "timewarp=narrow",
+        "+experiment=long",
+        "--cfg",
+        "job",
+    ]
+    assert run(COMMAND, main, words) == 0
+    chosen = checked(COMMAND, OmegaConf.create(capsys.readouterr().out), [])
+    assert (chosen.dataset.target, chosen.timewarp.band, chosen.schedule.frames) == ("b.glb", 2, 500)
+
+
+def test_hydras_info_works():
+    command = [sys.executable, "-m", "flows.morph", "--info", "defaults"]
+    assert (
+        "timewarp/dtw" in subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    )
 
 
 def test_composing_inside_another_hydra_application_leaves_it_working(tmp_path):
@@ -100,7 +155,7 @@ def test_composing_inside_another_hydra_application_leaves_it_working(tmp_path):
 
 
 def test_help_lists_every_key_and_option(capsys):
-    assert run(COMMAND, ["--help"]) == 0
+    assert run(COMMAND, main, ["--help"]) == 0
     page = capsys.readouterr().out
     assert all(f"  {key.name}=" in page for key in keys_of(COMMAND.schema))
     assert "schedule=transfer " in page and "tasks at once" in page

@@ -6,7 +6,7 @@ import imageio_ffmpeg
 import numpy as np
 import pytest
 
-from flows.convert import COMMAND
+from flows.convert import COMMAND, main
 from flows.launch import run
 from tasks.load.sequence import read_sequence
 from tests.load.common import PYRAMID, obj_text, save
@@ -20,7 +20,7 @@ def frames(tmp_path):
 
 
 def convert(source, to, *more):
-    return run(COMMAND, [f"source={source}", f"to={to}", *more])
+    return run(COMMAND, main, [f"source={source}", f"to={to}", *more])
 
 
 def test_the_command_writes_what_the_morph_reads_and_needs_no_prefect(frames, tmp_path):

@@ -5,7 +5,7 @@ import json
 import shutil
 import subprocess
 import sys
-import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +13,8 @@ import pytest
 
 from flows.compose import compose
 from flows.folders import sole_writer
-from flows.morph import wire
+from flows.morph import run_morph
 from flows.morph_command import COMMAND
-from tasks.load.dataset import input_files
-from tasks.runtime.run import Run
-from tasks.runtime.store import Store
-from tasks.runtime.workers import Workers
 from tests.creatures import bodies
 from tests.runtime.harness import environment, eventually, run, steps
 
@@ -31,36 +27,30 @@ def arrays(folder):
     return {name: file[name].tobytes() for file in files for name in file.files}
 
 
-def start_without_prefect(*words):
-    settings = compose(COMMAND, [*SMALL, *words])
-    store = Store(settings.cache.folder())
-    flow = Run(settings.runner, store, Workers(store, settings.runner.worker_count()), lambda _, work: work())
-    return flow.start(lambda: wire(settings, Path("out"), input_files(settings.dataset)))
+def small_morph(*words):
+    return run_morph(compose(COMMAND, [*SMALL, "output.dir=out", *words]))
 
 
 def recomputed(*words):
     """The steps with any task that missed the cache."""
-    counts = start_without_prefect(*words).result().report["steps"]
+    counts = small_morph(*words).report["steps"]
     return {step for step in ("load", *METHOD) if counts[step]["cached"] < counts[step]["tasks"]}
 
 
 @pytest.fixture(scope="module")
-def first_run(tmp_path_factory):
+def first_run(tmp_path_factory, server):
     folder = tmp_path_factory.mktemp("small")
     for name, shape in {"a": {}, "b": {"girth": 1.2, "seed": 1}}.items():
         body = bodies.quadruped(frames=4, vertices=800, **shape).sequence
         np.savez(folder / f"{name}.npz", vertices=body.vertices, faces=body.faces)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(folder)
-        assert recomputed("runner.workers=1") == {"load", *METHOD}
+    run("flows.morph", *SMALL, "output.dir=out", "runner.workers=1", cwd=folder, server=server)
     return folder
 
 
 @pytest.fixture
-def warm(first_run, tmp_path, monkeypatch):
+def warm(first_run, tmp_path, in_process):
     """A folder with the small inputs, and the cache and results of one run."""
     shutil.copytree(first_run, tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
     return tmp_path
 
 
@@ -92,6 +82,7 @@ def test_the_default_command_writes_everything_and_a_second_run_computes_nothing
         ("schedule=transfer", {"blend"}, {"timewarp"}),
         ("timewarp.max_slope=1.2", {"timewarp"}, {"blend"}),
         ("parameterize.class1=template_fit", {"parameterize", "blend"}, set()),
+        ("parameterize.registration_weight=0", {"parameterize", "blend"}, set()),
         ("segment.junction_branches=2", {"segment", "parameterize"}, {"blend"}),
     ],
 )
@@ -127,19 +118,23 @@ def test_other_runners_give_identical_arrays(warm, first_run, server, runner):
 
 def test_a_run_waits_for_another_that_is_writing_to_its_folder(warm):
     (warm / "out" / "morph.npz").unlink()
-    finished = threading.Event()
-    with sole_writer(warm / "out"):
-        start_without_prefect().add_done_callback(lambda _: finished.set())
-        assert not finished.wait(1) and not (warm / "out" / "morph.npz").exists()
-    assert finished.wait(60) and (warm / "out" / "morph.npz").exists()
+    with ThreadPoolExecutor() as threads:
+        with sole_writer(warm / "out"):
+            other = threads.submit(small_morph)
+            with pytest.raises(TimeoutError):
+                other.result(5)
+            assert not (warm / "out" / "morph.npz").exists()
+        assert warm / "out" / "morph.npz" in [path.absolute() for path in other.result(60).files]
 
 
 def test_from_python_with_plain_arguments(warm, server):
     script = """
-import json, pathlib
+import json, os, pathlib
 from flows.morph import morph
+before = dict(os.environ)
 result = morph("a.npz", pathlib.Path("b.npz"), schedule="transfer", output_dir="mine",
                settings={"output.formats": ["npz"], "output.report": False, "output.extras": True})
+assert dict(os.environ) == before
 print(json.dumps([type(result).__name__, len(result.vertices), list(map(str, result.files))]))
 """
     done = subprocess.run(
@@ -149,6 +144,7 @@ print(json.dumps([type(result).__name__, len(result.vertices), list(map(str, res
         text=True,
     )
     kind, frames, files = json.loads(done.stdout or pytest.fail(done.stderr))
+    assert "Finished in state" not in done.stderr
     assert (kind, frames) == ("MorphResult", 4)
     assert "mine/morph.npz" in files and (warm / "mine" / "extras" / "morph_cage.npz").is_file()
     assert "schedule=transfer" in json.loads((warm / "mine" / "report.json").read_text())["command"]
@@ -159,6 +155,7 @@ def test_a_sweep_compares_its_jobs(warm, server):
     with (warm / "sweep" / "sweep.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     assert [row["timewarp.band"] for row in rows] == ["0", "48"] and float(rows[1]["anisotropy_median"]) >= 1
+    assert float(rows[1]["score"]) == json.loads((warm / "sweep/1/report.json").read_text())["score"] > 0
     assert (warm / "sweep" / "sweep.html").read_text().count("data:image/png") == 2
 
 

@@ -1,10 +1,11 @@
 import csv
 
 import pytest
+import yaml
 
 from flows.comparison import Job, Shown, remove_comparison, write_comparison
 from tasks.model.errors import OutputError
-from tests.runtime.harness import TOY, run, steps
+from tests.runtime.harness import TOY, finish, run, start, steps
 
 
 def rows_of(folder):
@@ -19,6 +20,51 @@ def test_a_sweep_shares_the_cache_carries_on_past_a_failure_and_says_so(tmp_path
     assert rows[1]["error"] == "The gain is negative." and "frames" not in rows[0]
     assert steps(tmp_path / rows[3]["folder"])["model"]["cached"] == 1
     assert table.split()[:3] == ["job", "gain", "status"] and "sweep.html" in table
+    assert server.flow_run(f"{tmp_path.name} job 3 gain=2")["state_name"] == "Completed"
+
+
+def test_hydras_own_sweep_settings_work(tmp_path, server):
+    words = (
+        "output.dir=null",
+        "hydra.sweep.dir=swept",
+        "hydra.sweep.subdir=s${size}-${dataset.name}",
+        "frames=1",
+    )
+    swept = "dataset=glob(sumner_horse*)", "+hydra.sweeper.params={size:'3,4'}"
+    run(TOY, "-m", *words, *swept, cwd=tmp_path, server=server)
+    assert len({(row["size"], row["dataset"]) for row in rows_of(tmp_path / "swept")}) == 4
+    job = tmp_path / "swept" / "s4-sumner_horse_camel"
+    assert (job / "poses.npy").is_file() and yaml.safe_load((job / ".hydra/config.yaml").read_text())[
+        "size"
+    ] == 4
+
+
+def test_joblib_runs_the_jobs_in_other_processes_on_one_server(tmp_path, server):
+    words = "-m", "hydra/launcher=joblib", "gain=1,2", "frames=2", "output.dir=null"
+    _, errors = finish(start(TOY, *words, cwd=tmp_path, home=server.home))
+    (folder,) = tmp_path.glob("outputs/*_sweep")
+    assert [row["status"] for row in rows_of(folder)] == ["ok", "ok"] and "Traceback" not in errors
+    for number in (0, 1):
+        flow_run = server.flow_run(f"{tmp_path.name} job {number} gain={number + 1}")
+        assert [task["state_type"] for task in server.of_run("task_runs", flow_run)] == ["COMPLETED"] * 4
+
+
+def test_optuna_minimises_the_score(tmp_path, server):
+    words = "hydra/sweeper=optuna", "hydra.sweeper.n_trials=4", "hydra.sweeper.sampler.seed=0", "frames=1"
+    run(TOY, "-m", *words, "gain=interval(0,4)", cwd=tmp_path, server=server)
+    best = yaml.safe_load((tmp_path / "out" / "optimization_results.yaml").read_text())["best_value"]
+    assert best == pytest.approx(min((float(row["gain"]) - 2) ** 2 for row in rows_of(tmp_path / "out")))
+
+
+def test_hydras_record_is_that_of_the_results_beside_it(tmp_path, server):
+    run(TOY, "output.dir=null", "hydra.run.dir=Löwe", "frames=1", cwd=tmp_path, server=server)
+    record = tmp_path / "Löwe" / ".hydra" / "overrides.yaml"
+    before = record.read_text()
+    run(TOY, "output.dir=Löwe", "gain=-1", cwd=tmp_path, server=server, status=1)
+    assert record.read_text() == before and "frames=1" in before and (tmp_path / "Löwe/poses.npy").is_file()
+    record.write_text("mine")
+    assert "not overwritten" in run(TOY, "output.dir=Löwe", cwd=tmp_path, server=server, status=1)[1]
+    assert record.read_text() == "mine"
 
 
 def test_users_text_stays_text(tmp_path):

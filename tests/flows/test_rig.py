@@ -4,10 +4,13 @@ import json
 import shlex
 
 import numpy as np
+import pytest
 from PIL import Image
 
-from flows import launch
-from flows.rig import COMMAND
+from flows.compose import compose
+from flows.rig import run_rig
+from flows.rig_settings import CONFIG
+from tasks.model.errors import OutputError
 from tests.rig.mapping import lanky, stocky
 from tests.runtime.harness import run
 
@@ -35,11 +38,11 @@ def test_a_rig_is_written_edited_drawn_again_and_morphed_with(tmp_path, server):
     assert report["steps"]["rig"]["cached"] >= 7
 
 
-def test_a_users_files_are_not_overwritten(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(launch, "engine_link", lambda: None)
+def test_a_users_files_are_not_overwritten(tmp_path, in_process):
     for name in ("rig.yaml", "rig.png"):
         file = tmp_path / name.replace(".", "_") / name
         file.parent.mkdir()
         file.write_text("mine")
-        assert launch.run(COMMAND, [f"output.dir={file.parent}"]) == launch.FAILED
-        assert "not overwritten" in capsys.readouterr().err and file.read_text() == "mine"
+        with pytest.raises(OutputError, match="not overwritten"):
+            run_rig(compose(CONFIG, [f"output.dir={file.parent}"]))
+        assert file.read_text() == "mine"

@@ -7,9 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from flows.convert import COMMAND as CONVERT
+from flows import convert, parts
 from flows.launch import run
-from flows.parts import COMMAND as PARTS
 from tasks.geometry.full_size import full_size_frames
 from tasks.load.parts import without_parts, without_scenery
 from tasks.load.sequence import read_sequence
@@ -111,10 +110,13 @@ def test_a_ground_is_level_wide_and_underneath(size, height, is_ground):
 
 
 def test_the_commands_list_parts_and_convert_what_the_morph_reads(knight, tmp_path, capsys):
-    assert run(PARTS, [f"source={knight}"]) == 0
+    assert run(parts.COMMAND, parts.main, [f"source={knight}"]) == 0
     rows = [line.split()[1:] for line in capsys.readouterr().out.splitlines()]
     assert ["surface", "Body"] in rows and ["attachment", "Cape"] in rows
-    assert run(CONVERT, [f"source={knight}", f"to={tmp_path / 'a.npz'}", "exclude=[Cape]"]) == 0
+    assert (
+        run(convert.COMMAND, convert.main, [f"source={knight}", f"to={tmp_path / 'a.npz'}", "exclude=[Cape]"])
+        == 0
+    )
     whole = read_sequence(knight)
     assert np.array_equal(np.load(tmp_path / "a.npz")["faces"], whole.faces[whole.face_part < 4])
 

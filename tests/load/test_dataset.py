@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from flows.compose import defaults
 from tasks.load.dataset import input_files, pair_inputs, read_inputs
 from tasks.load.settings import DatasetSettings
 from tasks.load.task import submit_loads
@@ -17,7 +18,7 @@ CONF = Path(__file__).parents[2] / "conf" / "dataset"
 
 
 def dataset(name, **changes):
-    return DatasetSettings(**yaml.safe_load((CONF / f"{name}.yaml").read_text()) | changes)
+    return defaults(DatasetSettings, **yaml.safe_load((CONF / f"{name}.yaml").read_text()) | changes)
 
 
 @pytest.fixture
@@ -37,7 +38,7 @@ def site(tmp_path, monkeypatch):
 def test_the_bundled_animals_are_found_from_any_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     settings = dataset("horse_camel")
-    inputs = pair_inputs(settings, *(future.result() for future in submit_loads(settings)))
+    inputs = pair_inputs(settings, *(future.result().value for future in submit_loads(settings)))
     assert inputs.source.vertices.shape[:2] != inputs.target.vertices.shape[:2]
     assert [path.name for path in input_files(settings)] == ["horse.npz", "camel.npz"]
 

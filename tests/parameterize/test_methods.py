@@ -11,18 +11,18 @@ QUADS, FIT = Method.quad_domain, Method.template_fit
 
 def methods(mapping):
     """Pairs of a segment's branches, with 3 for any junction, and its method."""
-    return {(min(result.branches, 3), result.method) for result in mapping.mapped.segments.result()}
+    return {(min(result.branches, 3), result.method) for result in mapping.mapped.segments}
 
 
 def test_the_default_is_the_patents_rule():
     assert methods(usual()) == {(1, QUADS), (2, FIT), (3, QUADS)}
-    assert not any(result.exception for result in usual().mapped.segments.result())
+    assert not any(result.exception for result in usual().mapped.segments)
 
 
 def test_the_opposite_rule_gives_another_map_that_is_sound():
     mapping = usual().remapped(parameterize={"class1": FIT, "class2": QUADS})
     assert methods(mapping) == {(1, FIT), (2, QUADS), (3, FIT)}
-    for result in mapping.mapped.segments.result():
+    for result in mapping.mapped.segments:
         assert result.error < 0.5 and (result.patches > 0) == (result.method is QUADS)
     mapping.check()
     count = len(mapping.overlay.source.points)

@@ -14,7 +14,7 @@ def cross(u, v):
 
 @pytest.mark.parametrize("branches", [1, 2, 3], ids=["terminals", "tubes", "junctions"])
 def test_every_patch_is_filled_once_without_a_fold(branches):
-    segments = [one for one in usual().segmentation.result().segments if min(one.branches, 3) == branches]
+    segments = [one for one in usual().segmentation.segments if min(one.branches, 3) == branches]
     assert segments
     for segment in segments:
         domain = quad_domain(segment)
@@ -33,7 +33,7 @@ def test_every_patch_is_filled_once_without_a_fold(branches):
 
 
 def test_the_tips_of_a_terminal_share_one_place_in_the_domain():
-    terminals = [one for one in usual().segmentation.result().segments if one.branches == 1]
+    terminals = [one for one in usual().segmentation.segments if one.branches == 1]
     assert terminals
     for segment in terminals:
         domain = quad_domain(segment)

@@ -5,8 +5,9 @@ import pytest
 from flows import morph as flow
 from flows.compose import compose
 from flows.morph_command import COMMAND
-from tasks.load.dataset import input_files
-from tasks.report import task as report
+from tasks.runtime.tally import tallied
+from tasks.runtime.task import plain
+from tests import inline
 from tests.report.runs import HOSTILE, save, small_pair
 
 
@@ -22,16 +23,15 @@ def deliver(tmp_path_factory):
         if markers:
             (folder / "given.csv").write_text(markers)
             words.append(f"dataset.markers={folder / 'given.csv'}")
-        settings, given = compose(COMMAND, words), {}
-        submit = type(report.build_scene).submit
+        settings, given, call = compose(COMMAND, [*words, f"output.dir={folder / 'out'}"]), {}, inline.call
 
         def recording(task, *args):
-            given[task.definition.function.__name__] = args
-            return submit(task, *args)
+            given[task.fn.__name__] = tuple(map(plain, args))
+            return call(task, *args)
 
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(type(report.build_scene), "submit", recording)
-            result = flow.wire(settings, folder / "out", input_files(settings.dataset))
+        with pytest.MonkeyPatch.context() as patch, tallied():
+            patch.setattr(inline, "call", recording)
+            result = flow.wire(settings)
         return SimpleNamespace(result=result, folder=result.folder, given=given)
 
     return run

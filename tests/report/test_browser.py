@@ -16,7 +16,7 @@ from tasks.report import panes
 from tasks.report import task as report
 from tasks.report.framing import view_of
 from tasks.report.packing import STEP, Packer
-from tasks.runtime.futures import resolve
+from tests.inline import function_of
 from tests.report.runs import HOSTILE
 
 SIDES = ("source", "target")
@@ -160,13 +160,15 @@ def test_picked_markers_round_trip(open_page, run, pair, deliver, tmp_path):
 def test_a_reduced_page_says_so_and_keeps_the_inputs_own_points(open_page, run, pair, tmp_path, monkeypatch):
     monkeypatch.setattr(panes, "MOST_VERTICES", 500)
     monkeypatch.setattr(panes, "MOST_FRAMES", 5)
-    *before, _, _, _ = resolve(run.given["build_scene"])
-    excerpt = report.choose_excerpt(pair, run.result.morph)
+    *before, _, _, _ = run.given["build_scene"]
+    excerpt = function_of(report.choose_excerpt)(pair, run.result.morph)
     shapes = np.stack([run.result.vertices[np.ix_(excerpt.frames, excerpt.mesh.kept)]] * 2)
     between = [sequence.vertices[0][sequence.faces[:1]].mean(axis=1, dtype=float) for sequence in pair]
-    scene = report.build_scene(*before, excerpt, shapes, Markers(*between, np.array([1])))
-    _, invocation, findings, _, pictures, _ = resolve(run.given["write_report"])
-    report.write_report(tmp_path, invocation, findings, (), replace(pictures, frames=3), scene)
+    scene = function_of(report.build_scene)(*before, excerpt, shapes, Markers(*between, np.array([1])))
+    _, invocation, findings, steps, _, pictures, _ = run.given["write_report"]
+    function_of(report.write_report)(
+        tmp_path, invocation, findings, steps, (), replace(pictures, frames=3), scene
+    )
 
     page = open_page(tmp_path)
     for words in ("5 of the 9 frames", "a coarser target", "preview.gif shows 3"):

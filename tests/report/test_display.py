@@ -8,7 +8,6 @@ from tasks.report.coarsen import coarsen
 from tasks.report.framing import frame_clip
 from tasks.report.labels import segment_of
 from tasks.report.sampling import excerpts
-from tasks.runtime.futures import resolve
 from tests.creatures import bodies
 
 
@@ -50,7 +49,7 @@ def test_the_stage_stands_still_or_glides_evenly():
 
 
 def test_vertices_lie_in_their_segments(run):
-    sequences, proxies, rigs, *_ = resolve(run.given["build_scene"])
+    sequences, proxies, rigs, *_ = run.given["build_scene"]
     for sequence, proxy, rig in zip(sequences, proxies, rigs, strict=True):
         used, skeleton = np.unique(sequence.faces), rig.embedding.skeleton
         labels = segment_of(proxy, rig.embedding.sections, used)

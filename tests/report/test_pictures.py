@@ -12,7 +12,7 @@ from tasks.model.appearance import Appearance, Material
 from tasks.report import task as report
 from tasks.report.film import Footage
 from tasks.report.palette import PAPER, segment_colors
-from tasks.runtime.futures import resolve
+from tests.inline import function_of
 
 
 def pixels(png):
@@ -46,7 +46,7 @@ def test_the_preview_plays_every_frame_shaded_and_in_view(run):
 
 @pytest.mark.parametrize(("seed", "scale"), [(1, 1e-3), (2, 500)])
 def test_pictures_ignore_heading_size_and_up_axis(run, seed, scale):
-    sequences, rig, surface_map, morph = resolve(run.given["draw_preview"])
+    sequences, rig, surface_map, morph = run.given["draw_preview"]
     turn = Rotation.random(random_state=seed).as_matrix()
 
     def moved(points):
@@ -64,7 +64,7 @@ def test_pictures_ignore_heading_size_and_up_axis(run, seed, scale):
 
 
 def test_a_video_has_every_frame_in_the_inputs_own_colours(run):
-    (source, target), *others = resolve(run.given["draw_preview"])
+    (source, target), *others = run.given["draw_preview"]
     blue = Appearance((Material((0, 0, 1)),), np.zeros(len(target.faces), int))
     frames = list(report.video_frames((source, replace(target, appearance=blue)), *others))
     assert len(frames) == 9 and {(frame.shape, frame.dtype.name) for frame in frames} == {
@@ -74,16 +74,16 @@ def test_a_video_has_every_frame_in_the_inputs_own_colours(run):
 
 
 def test_a_fast_clip_is_previewed_at_its_true_speed(run):
-    sequences, rig, surface_map, morph = resolve(run.given["draw_preview"])
+    sequences, rig, surface_map, morph = run.given["draw_preview"]
     fast = replace(morph, timeline=replace(morph.timeline, fps=200))
     with Image.open(io.BytesIO(Footage.of(sequences, rig, surface_map, fast).pictures().preview)) as gif:
         assert [frame.info["duration"] for frame in ImageSequence.Iterator(gif)] == [20] * 3
 
 
 def test_both_rigs_show_each_limb_in_its_colour(run):
-    sequences, proxies, rigs, *_ = resolve(run.given["build_scene"])
+    sequences, proxies, rigs, *_ = run.given["build_scene"]
     picture, skeleton = (
-        Image.open(io.BytesIO(report.draw_rigs(sequences, proxies, rigs))),
+        Image.open(io.BytesIO(function_of(report.draw_rigs)(sequences, proxies, rigs))),
         rigs[0].embedding.skeleton,
     )
     limbs = segment_colors(skeleton)[skeleton.parents[skeleton.bones :]]

@@ -11,7 +11,7 @@ from tasks.model.report import Invocation
 from tasks.report import task as report
 from tasks.report.glossary import TERMS, quality_rows
 from tasks.report.summary import command_line
-from tasks.runtime.futures import resolve
+from tests.inline import function_of
 
 
 def test_report_json_describes_the_run(run):
@@ -29,16 +29,18 @@ def test_report_json_describes_the_run(run):
 
 
 def test_trouble_is_named_with_a_remedy(run, tmp_path):
-    sequences, proxies, rigs, pairing, segments, surface_map, fit, morph, motion = resolve(
-        run.given["gather_findings"]
-    )
+    sequences, proxies, rigs, pairing, segments, surface_map, fit, morph, motion = run.given[
+        "gather_findings"
+    ]
     spare = UnpairedLimb("tail", 7, (0.0, 1.5, -2.0)), UnpairedLimb("upper front limb", 9, (0.0, 2.0, 2.0))
     pairing = replace(pairing, confidence=0.55, runner_up="head to the target's tail", unpaired=((), spare))
     segments = (replace(segments[0], exception="It has a handle."),)
-    findings = report.assess(
+    findings = function_of(report.assess)(
         sequences, proxies, rigs, pairing, segments, surface_map, fit | {"flipped": 9}, morph, motion
     )
-    written = report.write_report(tmp_path, Invocation(("a", "b"), ()), findings, [["Twice."], ["Twice."]])
+    written = function_of(report.write_report)(
+        tmp_path, Invocation(("a", "b"), ()), findings, {}, [["Twice."], ["Twice."]]
+    )
 
     assert written.paths == tuple(tmp_path.glob("[!.]*")) == (tmp_path / "report.json",)
     warnings = written.summary["warnings"]

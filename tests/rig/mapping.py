@@ -4,14 +4,17 @@ from functools import cache, cached_property
 
 import numpy as np
 
+import tests.inline  # noqa: F401
 from benchmarks.map_score import Mesh, Overlay
 from flows import correspond
+from flows.compose import defaults
 from tasks.geometry.mesh import lengths
 from tasks.load.settings import DatasetSettings
 from tasks.model.character import Character
 from tasks.model.markers import Markers
 from tasks.model.rig_settings import RigSettings
 from tasks.parameterize.settings import ParameterizeSettings
+from tasks.runtime.submit import result_of
 from tasks.segment.settings import SegmentSettings
 from tests.creatures import bodies
 from tests.creatures.creature import as_creature
@@ -37,12 +40,15 @@ class Mapping:
         self, source, target, markers=None, *, segment=None, parameterize=None, rigged=None, **dataset
     ):
         self.source, self.target = as_creature(source), as_creature(target)
-        self._settings = SegmentSettings(**segment or {}), ParameterizeSettings(**parameterize or {})
+        self._settings = (
+            defaults(SegmentSettings, **segment or {}),
+            defaults(ParameterizeSettings, **parameterize or {}),
+        )
         self.sequences = Character.of(self.source.sequence), Character.of(self.target.sequence)
         self.rigged = rigged or correspond.rig(
-            *self.sequences, markers, DatasetSettings("", "a", "b", **dataset), RigSettings()
+            *self.sequences, markers, defaults(DatasetSettings, **dataset), defaults(RigSettings)
         )
-        self.correspondence, self.pairing = self.rigged.correspondence.result(), self.rigged.pairing.result()
+        self.correspondence, self.pairing = self.rigged.correspondence, self.rigged.pairing
 
     def remapped(self, segment=None, parameterize=None):
         """The same rigs under other settings."""
@@ -51,21 +57,25 @@ class Mapping:
         )
 
     @cached_property
-    def segmentation(self):
+    def _cut(self):
         return correspond.segment(self.rigged, self._settings[0])
+
+    @property
+    def segmentation(self):
+        return result_of(self._cut)
 
     @cached_property
     def mapped(self):
-        return correspond.parameterize(self.rigged, self.segmentation, self._settings[1])
+        return correspond.parameterize(self.rigged, self._cut, self._settings[1])
 
     @property
     def surface(self):
-        return self.mapped.surface_map.result()
+        return self.mapped.surface_map
 
     @cached_property
     def overlay(self):
         source, target = (
-            Mesh.of(sequence)._replace(faces=proxy.result().outward(sequence.faces))
+            Mesh.of(sequence)._replace(faces=proxy.outward(sequence.faces))
             for sequence, proxy in zip(self.sequences, self.rigged.proxies, strict=True)
         )
         on_source, on_target = (

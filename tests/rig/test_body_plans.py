@@ -56,7 +56,7 @@ def test_a_tube_takes_the_head_and_the_tail():
 def test_bodies_without_limbs_get_a_chain_of_segments():
     mapping = Mapping(body("blob"), body("tube", frames=4))
     mapping.check()
-    branches = sorted(segment.branches for segment in mapping.segmentation.result().segments)
+    branches = sorted(segment.branches for segment in mapping.segmentation.segments)
     assert branches[:2] == [1, 1] and set(branches[2:]) == {2}
 
 

@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 
 import data
 from flows import correspond
+from flows.compose import defaults
 from tasks.geometry.mesh import diagonal, face_areas, unit
 from tasks.load.sequence import read_sequence
 from tasks.load.settings import DatasetSettings
@@ -26,9 +27,9 @@ SEEDS = st.integers(0, 2**32 - 1)
 
 
 def rigged(source, target):
-    both = correspond.rig(source, target, None, DatasetSettings(source="a", target="b"), RigSettings())
+    both = correspond.rig(source, target, None, defaults(DatasetSettings), defaults(RigSettings))
     return [
-        SimpleNamespace(clip=clip, anatomy=anatomy.result(), rig=rig.result())
+        SimpleNamespace(clip=clip, anatomy=anatomy, rig=rig)
         for clip, anatomy, rig in zip(both.sequences, both.anatomies, both.rigs, strict=True)
     ]
 
@@ -49,7 +50,7 @@ def horse(bundled):
 
 
 def rebuilt_with(body, **settings):
-    return build_rig(body.clip, body.anatomy, body.rig.embedding, RigSettings(**settings))
+    return build_rig(body.clip, body.anatomy, body.rig.embedding, defaults(RigSettings, **settings))
 
 
 def worst_error(rig, clip):
@@ -150,10 +151,11 @@ def test_sections_are_closed_and_stay_on_the_surface_round_their_joints(horse):
     triangles = set(map(frozenset, horse.anatomy.proxy.faces.tolist()))
     frame = (rig.embedding.frame + 5) % len(horse.clip.vertices)
     pose = carry_rig(rig, horse.clip.vertices[frame])
-    assert np.abs(pose.sections - rig.rest.sections).max() > 0.05 * rig.size
-    assert measures.distance_to(horse.clip, frame, pose.sections).max() < 0.01 * rig.size
+    carried = sections.interpolate(rig.fit.carrier @ horse.clip.vertices[frame, rig.fit.sources])
+    assert np.abs(carried - rig.sections).max() > 0.05 * rig.size
+    assert measures.distance_to(horse.clip, frame, carried).max() < 0.01 * rig.size
     for bone in range(1, rig.embedding.skeleton.bones):
-        edges, curve = sections.edges[sections.span(bone)], pose.sections[sections.span(bone)]
+        edges, curve = sections.edges[sections.span(bone)], carried[sections.span(bone)]
         assert set(map(frozenset, np.c_[edges, np.roll(edges, 1, axis=0)].tolist())) <= triangles
         assert np.linalg.norm(pose.joints[bone] - curve.mean(axis=0)) < 0.25 * diagonal(curve)
 

@@ -50,7 +50,7 @@ def test_an_up_hint_stands_the_body_on_that_axis():
     target = usual().target
     lying = rebuilt(target, target.sequence.vertices[..., [1, 2, 0]] * [-1, -1, 1], target.sequence.faces)
     mapping = Mapping(usual().source, lying, target_up="-x")
-    assert mapping.rigged.embeddings[1].result().up.tolist() == [-1, 0, 0]
+    assert mapping.rigged.match.embeddings[1].up.tolist() == [-1, 0, 0]
     assert mapping.partners() == usual().partners()
 
 
@@ -90,4 +90,4 @@ def test_a_marker_off_the_surface_is_refused_with_its_row():
 def test_the_forward_axis_is_never_taken_for_up():
     tube = damage.z_up(body("tube", frames=4))
     mapping = Mapping(tube, body("blob"), source_forward="-y")
-    assert mapping.rigged.embeddings[0].result().up[1] == 0
+    assert mapping.rigged.match.embeddings[0].up[1] == 0

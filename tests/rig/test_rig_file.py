@@ -13,7 +13,6 @@ from tasks.correspond.rig_file.read import parse_rig
 from tasks.correspond.rig_file.write import is_unedited, rig_text
 from tasks.model.character import Character
 from tasks.model.errors import InputError, SettingsError
-from tasks.runtime.task import gather
 from tests.creatures import damage
 from tests.rig.mapping import Mapping, body, lanky, usual
 
@@ -21,9 +20,7 @@ GONE = object()
 
 
 def text_of(mapping):
-    return rig_text(
-        mapping.correspondence, mapping.pairing, mapping.sequences, gather(mapping.rigged.anatomies)
-    )
+    return rig_text(mapping.correspondence, mapping.pairing, mapping.sequences, mapping.rigged.anatomies)
 
 
 @pytest.fixture
@@ -42,7 +39,7 @@ def follow(tmp_path):
 
 
 def joints(mapping, side):
-    rig = mapping.rigged.rigs[side].result()
+    rig = mapping.rigged.rigs[side]
     return dict(zip(rig.embedding.skeleton.names, rig.rest.joints / rig.size, strict=True))
 
 
@@ -79,7 +76,7 @@ def test_joints_go_where_the_file_puts_them(rig, follow):
     rig["spines"][0]["joints"] = [0.5]
     rig["source"]["rest"] = 2
     mapping = follow(rig)
-    assert mapping.rigged.embeddings[0].result().frame == 2
+    assert mapping.rigged.match.embeddings[0].frame == 2
     for side, share in enumerate((0.5, 0.7)):
         places = joints(mapping, side)
         counts = [
@@ -181,7 +178,7 @@ def test_two_limbs_cannot_share_a_tip(rig, follow):
 
 @pytest.mark.parametrize("mistake", ["beside another tip", "on the torso", "too long"])
 def test_a_limb_that_the_mesh_does_not_have_is_refused(rig, follow, mistake):
-    anatomy, tail = usual().rigged.anatomies[0].result(), rig["limbs"]["tail"]["source"]
+    anatomy, tail = usual().rigged.anatomies[0], rig["limbs"]["tail"]["source"]
     points = usual().overlay.source.points
     if mistake == "too long":
         tail["length"] = 25

@@ -50,7 +50,7 @@ def test_an_elephants_ears_and_tail_meet_a_horses(shared_data):
     mapping = Mapping(case.source, case.target)
     mapping.check(gap=0.5, worst_gap=np.inf, flipped=1.0)
     assert mapping.overlay.marker_errors(case.markers).max() < WRONG_LIMB / 2
-    assert any("ears" in note for note in mapping.rigged.notes.result())
+    assert any("ears" in note for note in mapping.rigged.match.notes)
 
 
 def test_the_bundled_animals_ears_meet():

@@ -1,18 +1,18 @@
 import numpy as np
 import pytest
 
-from tests.runtime.harness import eventually, server  # noqa: F401
-from tests.runtime.toy.flow import ToySettings
+from tests.inline import function_of
+from tests.runtime.harness import eventually, in_process, server  # noqa: F401
+from tests.runtime.toy.command import DEFAULTS
 from tests.runtime.toy.task import model, pose
 
 
 @pytest.fixture(scope="session")
 def true_poses():
     """What the toy flow must write, from its plain functions."""
-    settings = ToySettings()
-    body = model(settings.size)
+    body = function_of(model)(DEFAULTS["size"])
     body = type(body)(np.ascontiguousarray(body.points))
-    return np.array([pose(frame, body, settings.gain, None) for frame in range(settings.frames)])
+    return np.array(function_of(pose)(range(DEFAULTS["frames"]), body, DEFAULTS["gain"], None))
 
 
 class Gate:

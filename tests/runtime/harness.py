@@ -16,7 +16,7 @@ import psutil
 import pytest
 
 from tasks.runtime.environment import kernel_folder
-from tasks.runtime.server import LOOPBACK, OwnServer
+from tasks.runtime.server import LOOPBACK, SHARED_SERVER, OwnServer
 
 ROOT = Path(__file__).resolve().parents[2]
 TOY = "tests.runtime.toy"
@@ -45,7 +45,7 @@ class Server:
 @functools.cache
 def _server_in(base):
     with mock.patch.dict(os.environ, environment(base / "prefect"), clear=True):
-        return Server(base / "prefect", OwnServer().api_url.result())
+        return Server(base / "prefect", OwnServer().api_url)
 
 
 @pytest.fixture(scope="session")
@@ -54,8 +54,19 @@ def server(tmp_path_factory):
     return _server_in(tmp_path_factory.getbasetemp())
 
 
+@pytest.fixture
+def in_process(server, tmp_path, monkeypatch):
+    """For flows that run in the tests' own process, in an empty folder."""
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(kernel_folder()))
+    monkeypatch.setenv("PREFECT_HOME", str(server.home))
+    monkeypatch.setenv(SHARED_SERVER, server.url)
+    monkeypatch.chdir(tmp_path)
+
+
 def environment(home, url=None):
-    plain = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
+    plain = {
+        name: value for name, value in os.environ.items() if not name.startswith(("PREFECT_", SHARED_SERVER))
+    }
     ours = {"PREFECT_HOME": str(home), "NUMBA_CACHE_DIR": str(kernel_folder()), "PYTHONPATH": str(ROOT)}
     return plain | ours | ({"PREFECT_API_URL": url} if url else {})
 

@@ -36,7 +36,7 @@ def held_run(tmp_path, server, gate, *arguments):
 
 
 def assert_resumes(tmp_path, server, gate, true_poses):
-    assert not (tmp_path / "out").exists()
+    assert not list(tmp_path.glob("out/[!.]*"))
     gate.open()
     run(TOY, gate.setting, cwd=tmp_path, server=server)
     # Two frames are under way at once, so the one before may have been sent second.
@@ -83,7 +83,7 @@ def test_a_full_disk(tmp_path, server, true_poses):
 
     assert failure_with_room_for(true_poses[0].nbytes // 2).startswith("Error: Cannot write to the cache")
     assert failure_with_room_for(true_poses.nbytes // 2).startswith("Error: Cannot write out/poses.npy")
-    assert not list((tmp_path / "out").iterdir())
+    assert not list(tmp_path.glob("out/*"))
     assert server.flow_run(tmp_path.name)["state_name"] == "Failed"
     run(TOY, cwd=tmp_path, server=server)
     assert steps(tmp_path / "out")["pose"]["cached"] == len(true_poses)
@@ -106,13 +106,10 @@ def test_two_first_runs_at_once_share_a_cache_and_lose_no_task_run(tmp_path, gat
     assert recorded(home, query) == [(102,), (102,)]
 
 
-@pytest.mark.parametrize(("victim", "name"), [(1, "The Prefect server"), (0, "Prefect's process")])
-def test_a_child_that_stops_in_mid_run_costs_only_the_record(
-    tmp_path, server, gate, true_poses, victim, name
-):
-    process, children = held_run(tmp_path, server, gate)
-    children[victim].kill()
+def test_a_server_that_stops_in_mid_run_costs_only_the_record(tmp_path, server, gate, true_poses):
+    process, (child,) = held_run(tmp_path, server, gate)
+    child.kill()
     gate.open()
     _, errors = finish(process)
-    assert errors.count(f"Note: {name} has stopped") == 1 and "Traceback" not in errors
+    assert errors.count("Note: The Prefect server has stopped") == 1 and "Traceback" not in errors
     assert np.array_equal(np.load(tmp_path / "out" / "poses.npy"), true_poses)

@@ -1,12 +1,14 @@
 import contextlib
 import json
+import logging
+import re
 import sqlite3
 
 import httpx
 import pytest
 
 from tasks.runtime import server as servers
-from tests.runtime.harness import TOY, eventually, finish, free_port, run, start
+from tests.runtime.harness import ROOT, TOY, eventually, finish, free_port, run, start
 
 
 def test_every_task_run_is_recorded_with_its_name_inputs_and_logs(tmp_path, server):
@@ -27,12 +29,32 @@ def test_every_task_run_is_recorded_with_its_name_inputs_and_logs(tmp_path, serv
         "pose-frame-2": "Completed",
         "save": "Completed",
     }
-    inputs = {edge["id"] for edge in runs["save"]["task_inputs"]["frames"]}
-    assert inputs == {runs[f"pose-frame-{frame}"]["id"] for frame in range(3)}
+    assert [edge["id"] for edge in runs["pose-frame-2"]["task_inputs"]["body"]] == [runs["model-body"]["id"]]
     assert {log["task_run_id"] for log in server.of_run("logs", flow_run)} >= {t["id"] for t in runs.values()}
     assert server.post("/logs/filter", logs={"text": {"query": "Modelled"}})
     (settings,) = server.of_run("artifacts", flow_run)
     assert {"setting": "runner.kind", "value": "threads"} in json.loads(settings["data"])
+
+
+def test_a_log_arrives_at_its_level_while_its_task_runs(tmp_path, server, gate):
+    process = start(TOY, gate.setting, cwd=tmp_path, home=server.home, url=server.url)
+    gate.waiting()
+    flow_run = server.flow_run(tmp_path.name)
+    (log,) = eventually(
+        lambda: [one for one in server.of_run("logs", flow_run) if one["message"] == "At the gate"]
+    )
+    assert log["level"] == logging.WARNING and log["task_run_id"]
+    gate.open()
+    finish(process)
+    assert f"The results are in {tmp_path / 'out'}" in [
+        one["message"] for one in server.of_run("logs", flow_run)
+    ]
+
+
+def test_only_the_launcher_uses_prefects_insides():
+    inside = re.compile(r"prefect\.(_|server\b|\w*engine|events\.worker)|from prefect\S* import _")
+    files = [path for folder in ("flows", "tasks") for path in (ROOT / folder).rglob("*.py")]
+    assert [path.name for path in files if inside.search(path.read_text())] == ["server_process.py"]
 
 
 def test_an_unreachable_server_is_one_clear_error(tmp_path, server):

@@ -17,7 +17,7 @@ from tasks.runtime.digest import Digests, file_digest
 from tasks.runtime.settings import RunnerKind
 from tasks.runtime.store import Damaged, Miss, Store
 
-KEY, OTHER_KEY = "a" * 32, "b" * 32
+KEY = "a" * 32
 LARGE = np.arange(30_000.0).reshape(-1, 3)
 
 
@@ -70,8 +70,8 @@ values = st.recursive(
 @given(values)
 def test_a_value_comes_back_the_same_and_with_the_same_digest(tmp_path_factory, value):
     folder = tmp_path_factory.mktemp("store")
-    assert_same(Store(folder).put(KEY, value), value)
-    loaded = Store(folder).get(KEY)
+    assert_same(Store(folder).put(value), value)
+    loaded = Store(folder).get(Digests().of(value))
     assert_same(loaded, value)
     assert Digests().of(loaded) == Digests().of(value)
 
@@ -79,8 +79,7 @@ def test_a_value_comes_back_the_same_and_with_the_same_digest(tmp_path_factory, 
 @pytest.mark.parametrize("kind", [sparse.csr_array, sparse.csr_matrix])
 def test_a_sparse_matrix_comes_back_canonical(tmp_path, kind):
     unsorted = kind(([1.0, 2.0, 3.0], [2, 0, 2], [0, 3, 3]), shape=(2, 4))
-    Store(tmp_path).put(KEY, unsorted)
-    loaded = Store(tmp_path).get(KEY)
+    loaded = Store(tmp_path).get(Store(tmp_path).keep(unsorted))
     assert type(loaded) is kind and loaded.has_canonical_format
     assert loaded.toarray().tolist() == [[2, 0, 4, 0], [0, 0, 0, 0]]
 
@@ -105,21 +104,21 @@ def test_a_file_digest_ignores_names_but_not_bytes_or_boundaries(tmp_path):
 
 
 def test_fresh_results_have_the_layout_of_cached_ones(tmp_path):
-    assert Store(tmp_path).put(KEY, Box(LARGE.T)).content.flags.c_contiguous
+    assert Store(tmp_path).put(Box(LARGE.T)).content.flags.c_contiguous
 
 
 def test_an_array_in_two_results_is_stored_and_loaded_once(tmp_path):
-    Store(tmp_path).put(KEY, MeshSequence(LARGE, np.zeros((1, 3), int)))
-    Store(tmp_path).put(OTHER_KEY, Box(LARGE.copy()))
+    one = Store(tmp_path).keep(MeshSequence(LARGE, np.zeros((1, 3), int)))
+    other = Store(tmp_path).keep(Box(LARGE.copy()))
     store = Store(tmp_path)
     assert store.size() < 1.1 * LARGE.nbytes
-    assert store.get(KEY).vertices is store.get(OTHER_KEY).content
+    assert store.get(one).vertices is store.get(other).content
 
 
 @given(suffix=st.sampled_from(["entry", "array"]), place=st.floats(0, 0.999), cut=st.booleans())
 def test_any_damage_is_noticed_and_can_be_repaired(tmp_path_factory, suffix, place, cut):
     folder, value = tmp_path_factory.mktemp("store"), (LARGE, np.arange(20))
-    Store(folder).put(KEY, value)
+    key = Store(folder).keep(value)
     path = next(folder.glob(f"*.{suffix}"))
     content = bytearray(path.read_bytes())
     at = int(place * len(content))
@@ -127,16 +126,15 @@ def test_any_damage_is_noticed_and_can_be_repaired(tmp_path_factory, suffix, pla
     path.write_bytes(content[:at] if cut else content)
     store = Store(folder)
     with pytest.raises(Damaged):
-        store.get(KEY)
-    store.put(KEY, value)
-    assert_same(Store(folder).get(KEY), value)
+        store.get(key)
+    store.put(value)
+    assert_same(Store(folder).get(key), value)
 
 
 def test_an_entry_under_another_name_is_damaged(tmp_path):
-    Store(tmp_path).put(KEY, 1)
-    (tmp_path / f"{KEY}.entry").rename(tmp_path / f"{OTHER_KEY}.entry")
+    (tmp_path / f"{Store(tmp_path).keep(1)}.entry").rename(tmp_path / f"{KEY}.entry")
     with pytest.raises(Damaged):
-        Store(tmp_path).get(OTHER_KEY)
+        Store(tmp_path).get(KEY)
 
 
 @pytest.mark.parametrize("name", ["builtins:print", "this:s", "pathlib:Path"])
@@ -152,19 +150,18 @@ def test_loading_calls_and_imports_nothing_that_an_entry_names(tmp_path, capsys,
 @pytest.mark.parametrize("value", [len, np.array([None]), {1}])
 def test_what_would_need_pickle_is_refused(tmp_path, value):
     with pytest.raises(TypeError, match="cannot pass between tasks"):
-        Store(tmp_path).put(KEY, value)
+        Store(tmp_path).put(value)
 
 
 def test_pruning_drops_what_was_unused_longest_and_only_our_files(tmp_path):
-    Store(tmp_path).put(KEY, LARGE)
-    Store(tmp_path).put(OTHER_KEY, LARGE + 1)
+    used, unused = Store(tmp_path).keep(LARGE), Store(tmp_path).keep(LARGE + 1)
     (tmp_path / "thesis.array").write_text("mine")
     for path in tmp_path.iterdir():
         os.utime(path, (1, 1))
-    Store(tmp_path).get(KEY)
+    Store(tmp_path).get(used)
     Store(tmp_path).prune(1.5 * LARGE.nbytes)
-    assert_same(Store(tmp_path).get(KEY), LARGE)
+    assert_same(Store(tmp_path).get(used), LARGE)
     with pytest.raises(Miss):
-        Store(tmp_path).get(OTHER_KEY)
+        Store(tmp_path).get(unused)
     Store(tmp_path).prune(0)
     assert [path.name for path in tmp_path.iterdir()] == ["thesis.array"]

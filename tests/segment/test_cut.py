@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from flows.compose import defaults
 from tasks.geometry.mesh import face_areas
 from tasks.geometry.topology import border_loops
 from tasks.model.errors import SettingsError
@@ -12,12 +13,12 @@ from tests.rig.mapping import usual
 
 
 def segments(**settings):
-    return usual().remapped(segment=settings).segmentation.result().segments
+    return usual().remapped(segment=settings).segmentation.segments
 
 
 @pytest.mark.parametrize("side", [0, 1])
 def test_each_section_is_one_closed_curve_and_no_two_touch(side):
-    embedding, proxy = usual().rigged.embeddings[side].result(), usual().rigged.proxies[side].result()
+    embedding, proxy = usual().rigged.match.embeddings[side], usual().rigged.proxies[side]
     sections, crossed = embedding.sections, []
     triangles = set(map(frozenset, proxy.faces.tolist()))
     for bone in range(1, embedding.skeleton.bones):
@@ -30,8 +31,8 @@ def test_each_section_is_one_closed_curve_and_no_two_touch(side):
 
 @pytest.mark.parametrize("side", ["source", "target"])
 def test_pieces_tile_the_body_as_spheres_with_a_hole_for_each_neighbour(side):
-    skeleton = usual().rigged.embeddings[0].result().skeleton
-    proxy = usual().rigged.proxies[side == "target"].result()
+    skeleton = usual().rigged.match.embeddings[0].skeleton
+    proxy = usual().rigged.proxies[side == "target"]
     area = 0
     for bone, segment in enumerate(segments()):
         piece = getattr(segment, side)
@@ -41,7 +42,7 @@ def test_pieces_tile_the_body_as_spheres_with_a_hole_for_each_neighbour(side):
         for turns in piece.turns:
             assert (np.diff(turns) > 0).all() and np.isin([0, 1, 2, 3], turns.round(9)).all()
         area += face_areas(piece.points, piece.faces).sum()
-    whole = getattr(usual().rigged.registration.result(), side)
+    whole = getattr(usual().rigged.match.registration, side)
     assert area == pytest.approx(face_areas(whole, proxy.faces).sum())
 
 
@@ -62,4 +63,4 @@ def test_the_thresholds_set_the_classes(settings, terminal, tube, junction):
 @pytest.mark.parametrize("settings", [{"junction_branches": 1}, {"terminal_class": 3}])
 def test_thresholds_out_of_range_are_refused(settings):
     with pytest.raises(SettingsError, match=next(iter(settings))):
-        SegmentSettings(**settings)
+        defaults(SegmentSettings, **settings)

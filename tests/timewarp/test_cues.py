@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from flows.compose import compose
+from flows.compose import compose, defaults
 from flows.morph_command import COMMAND
 from tasks.model.errors import SettingsError
 from tasks.model.schedule import Easing, ScheduleSettings
@@ -17,7 +17,9 @@ from tests.timewarp.clips import dance, loop, postures
 
 
 def cues(source, target, **schedule):
-    return make_cues(find_warp(source, target, TimewarpSettings()), ScheduleSettings(**schedule))
+    return make_cues(
+        find_warp(source, target, defaults(TimewarpSettings)), defaults(ScheduleSettings, **schedule)
+    )
 
 
 def once(count, seed=0, fps=24):
@@ -90,14 +92,14 @@ def test_a_mix_of_loops_holds_whole_laps_of_both(frames):
 
 @pytest.mark.parametrize("easing", Easing)
 def test_weights_wait_then_change_then_hold(easing):
-    shape, motion = weight_curves(ScheduleSettings(start=1, duration=2, easing=easing), 41, 10)
+    shape, motion = weight_curves(defaults(ScheduleSettings, start=1, duration=2, easing=easing), 41, 10)
     assert (shape[:11] == 0).all() and (shape[30:] == 1).all() and (np.diff(shape[10:31]) > 0).all()
     quarter = {"linear": 1 / 4, "smooth": 5 / 32, "smoother": 53 / 512, "ease_in": 1 / 16, "ease_out": 7 / 16}
     assert motion[15] == pytest.approx(quarter[easing.name])
 
 
 def test_keys_set_each_weight_alone():
-    schedule = ScheduleSettings(shape_keys=[[0, 0], [1, 1], [2, 0.5]], easing=Easing.linear)
+    schedule = defaults(ScheduleSettings, shape_keys=[[0, 0], [1, 1], [2, 0.5]], easing=Easing.linear)
     shape, motion = weight_curves(schedule, 7, 2)
     assert shape == pytest.approx([0, 0.5, 1, 0.75, 0.5, 0.5, 0.5])
     assert motion == pytest.approx(np.arange(7) / 6)
@@ -120,7 +122,7 @@ def test_keys_set_each_weight_alone():
 )
 def test_bad_schedules_are_refused_by_name(schedule):
     with pytest.raises(SettingsError, match=f"schedule.{next(iter(schedule))}"):
-        check_length(ScheduleSettings(**schedule), 24)
+        check_length(defaults(ScheduleSettings, **schedule), 24)
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from flows.compose import defaults
 from tasks.model.errors import SettingsError
 from tasks.model.rig import Skeleton
 from tasks.model.roles import Role
@@ -19,7 +20,7 @@ UNEVEN = FRAMES + 9 * np.sin(2 * np.pi * FRAMES / 99)
 
 
 def warp(source, target, **settings):
-    return find_warp(source, target, TimewarpSettings(**settings))
+    return find_warp(source, target, defaults(TimewarpSettings, **settings))
 
 
 def uneven(**settings):

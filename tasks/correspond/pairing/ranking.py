@@ -19,11 +19,11 @@ from tasks.correspond.pairing.weights import FIT_WEIGHT
 from tasks.geometry.frames import first_of_least
 from tasks.geometry.limb_rings import with_tips
 from tasks.geometry.mesh import lengths
+from tasks.geometry.parallel import side_by_side
 from tasks.geometry.registration import register
 from tasks.geometry.rotations import nearest_rotation
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
-from tasks.runtime.threads import side_by_side
 
 COARSE_STIFFNESS = np.geomspace(0.05, 0.002, 5)
 STRAIN_WEIGHT = 0.3

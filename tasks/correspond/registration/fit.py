@@ -5,11 +5,11 @@ import numpy as np
 from tasks.correspond.limb_warp import PosedProxy, first_turn, warp
 from tasks.geometry.laplacian import ScreenedSolver, cotangent_weights, laplacian
 from tasks.geometry.mesh import lengths, sum_by, vertex_areas, vertex_normals
+from tasks.geometry.parallel import side_by_side
 from tasks.geometry.registration import Pins, SurfaceFit, register
 from tasks.geometry.rotations import nearest_rotation
 from tasks.model.arrays import Floats, Ints
 from tasks.model.correspondence import Registration
-from tasks.runtime.threads import side_by_side
 
 ROUGH_STIFFNESS = np.geomspace(0.02, 0.001, 5)
 STIFFNESS = np.geomspace(0.01, 0.0002, 11)

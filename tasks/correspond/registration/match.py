@@ -13,6 +13,7 @@ from tasks.correspond.registration.fit import close_fit, fit_lookalikes, rough_f
 from tasks.correspond.skeleton.embedding import embed_skeleton
 from tasks.geometry.limb_rings import with_tips
 from tasks.geometry.nearest import Surface
+from tasks.geometry.parallel import side_by_side
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
 from tasks.model.correspondence import DigitPair, LimbCorrespondence, Registration
@@ -20,7 +21,6 @@ from tasks.model.markers import Landmarks, marked_vertices
 from tasks.model.proxy import Proxy
 from tasks.model.rig import SkeletonEmbedding
 from tasks.model.surface import SurfacePoints
-from tasks.runtime.threads import side_by_side
 
 SAME_BUILD = 0.15  # the root mean square of the logarithm of paired limbs' ratio in girth
 

@@ -11,7 +11,6 @@ from tasks.model.arrays import Floats
 from tasks.model.correspondence import LimbCorrespondence, LimbPair, Spine
 from tasks.model.errors import InputError
 from tasks.model.roles import Role
-from tasks.runtime.task import task
 
 SIDES = ("source", "target")
 DEPTH_DIGITS = 4
@@ -37,7 +36,6 @@ def share_at(depth: float, length: float) -> float:
     return next((share for share in shares if depth_at(share, length) == depth), shares[-1])
 
 
-@task(step="rig")
 def complete_draft(
     anatomies: tuple[Anatomy, Anatomy],
     limbs: tuple[LimbDraft, ...],

@@ -78,7 +78,8 @@ def build_rig(
     return Rig(
         embedding,
         size,
-        Pose(joints @ rest.points, unturned, size * cage.points, embedding.sections.interpolate(rest.points)),
+        Pose(joints @ rest.points, unturned, size * cage.points),
+        embedding.sections.interpolate(rest.points),
         cage.faces,
         cage_skin,
         coordinates.astype(np.float32),

@@ -1,4 +1,4 @@
-"""Patent step 1-2: carry skeleton, sections and cage from the rest frame to any other."""
+"""Patent step 1-2: carry skeleton and cage from the rest frame to any other. Sections ride on the surface."""
 
 from typing import NamedTuple
 
@@ -78,4 +78,4 @@ def carry_rig(rig: Rig, vertices: Floats) -> Pose:
     """The rig in the frame with these vertices [n, 3]."""
     points = rig.fit.carrier @ vertices.take(rig.fit.sources, axis=0)
     rotations, cage = fit_cage(rig.fit, points)
-    return Pose(rig.fit.joint_weights @ points, rotations, cage, rig.embedding.sections.interpolate(points))
+    return Pose(rig.fit.joint_weights @ points, rotations, cage)

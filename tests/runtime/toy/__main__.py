@@ -1,5 +1,5 @@
-from flows.launch import main
-from tests.runtime.toy.flow import COMMAND
+from flows.launch import launch
+from tests.runtime.toy.command import COMMAND, main
 
 if __name__ == "__main__":
-    main(COMMAND)
+    launch(COMMAND, main)

@@ -1,51 +1,29 @@
 import json
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from hydra.core.config_store import ConfigStore
+from prefect import flow, unmapped
 
-from flows.command import Command
 from flows.comparison import Shown
-from flows.folders import run_folder
 from tasks.runtime.files import write_text
-from tasks.runtime.settings import CacheSettings, RunnerSettings
+from tasks.runtime.flow import recorded, run_flow
+from tasks.runtime.shared import shared
+from tasks.runtime.submit import by_frames, frames_of, named, result_of, submit_here
+from tasks.runtime.tally import current_tally
+from tests.runtime.toy.task import model, pose, save
 
 
-@dataclass
-class Output:
-    dir: str | None = "out"
-
-
-@dataclass(frozen=True)
-class ToySettings:
-    frames: int = 12  # how many poses
-    size: int = 5000
-    gain: float = 1.0
-    gate: str | None = None
-    output: Output = field(default_factory=Output)
-    runner: RunnerSettings = field(default_factory=RunnerSettings)
-    cache: CacheSettings = field(default_factory=CacheSettings)
-
-
-def wiring(settings, folder):
-    from tasks.runtime.task import step_counts
-    from tests.runtime.toy.task import model, pose, save
-
-    body = model.named("body").submit(settings.size)
-    poses = pose.named("frame").map(range(settings.frames), body, settings.gain, settings.gate)
-    save.submit(folder / "poses.npy", poses).result()
-    write_text(folder / "report.json", json.dumps({"steps": step_counts()}))
+@flow(name="toy")
+@recorded
+def toy_flow(settings):
+    folder = Path(settings.output.dir)
+    body = result_of(named(model, "body").submit(settings.size))
+    poses = named(pose, by_frames("frame")).map(
+        settings.runner.batches(settings.frames), *map(unmapped, (shared(body), settings.gain, settings.gate))
+    )
+    result_of(submit_here(save, folder / "poses.npy", frames_of(poses)))
+    write_text(folder / "report.json", json.dumps({"steps": current_tally().steps(last="report")}))
     return Shown(folder, {"gain": settings.gain})
 
 
-def toy(settings):
-    from tasks.runtime.flow import run_flow
-
-    with run_folder(settings.output.dir, "toy") as folder:
-        return run_flow("toy", lambda _: wiring(settings, folder), settings, run_name=Path.cwd().name)
-
-
-ConfigStore.instance().store("toy", {"defaults": ["toy_schema", {"runner": "threads"}, "_self_"]})
-COMMAND = Command(
-    "toy", ToySettings, toy, lambda shown: [shown.folder], "A toy.", prefect=True, compare=lambda shown: shown
-)
+def toy(settings, job=""):
+    return run_flow(toy_flow, f"{Path.cwd().name} {job}".strip(), settings)
