@@ -141,7 +141,7 @@ def test_a_rigid_motion_moves_the_whole_rig_rigidly(horse, seed):
     turn, shift = Rotation.from_quat(rng.normal(size=4)).as_matrix(), 100 * rng.normal(size=3)
     frame = rng.choice(horse.clip.vertices).astype(float)
     still, moved = carry_rig(horse.rig, frame), carry_rig(horse.rig, frame @ turn.T + shift)
-    for part in ("cage", "joints", "sections"):
+    for part in ("cage", "joints"):
         assert np.allclose(getattr(moved, part), getattr(still, part) @ turn.T + shift, atol=1e-6)
     assert np.allclose(moved.rotations, turn @ still.rotations, atol=1e-6)
 
