@@ -23,6 +23,7 @@ CLOTH = 0.5  # as FLAT, for what is named as a cape and bends
 LIKE_TWINS = 0.1
 SLIGHT, LARGEST = 0.002, 0.3  # of the area: a stud needs no decision, and no prop is as large as that
 WEARER_SHARE = 0.2  # of the largest flesh on its bone
+STUB = 1 / 3  # of the area of the piece that it bears
 PERCHED = 0.6
 CONTACT_SAMPLES, CONTACT = 20_000, 0.012
 SPAN = 0.7  # of its length, or of its rim
@@ -95,6 +96,9 @@ def _by_motion(
     for number in np.flatnonzero(rigid & ~found):
         flesh = follows[number] & ~rigid[owner] & (shapes.areas[owner] > SLIGHT)
         is_held = flesh.any() and np.average(single[owner[flesh]], weights=areas[flesh] + 1e-30) < 0.1
+        # A head of its own sits on the stub of a neck, where a prop has a whole hand or head to hold it.
+        on_the_trunk = shapes.areas[owner[flesh]].max(initial=0) >= LARGEST
+        is_held &= not (on_the_trunk and areas[flesh].sum() < STUB * areas[owner == number].sum())
         found[number] = (
             is_held and (single[number] or shapes.thin()[number]) and areas[flesh].sum() < areas.sum() / 10
         )
