@@ -4,7 +4,7 @@ import functools
 import json
 import os
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 from uuid import UUID
 
 from prefect.context import TaskRunContext, get_run_context
@@ -13,7 +13,7 @@ from prefect.serializers import Serializer
 
 from tasks.model.errors import SettingsError
 from tasks.runtime.digest import text_digest
-from tasks.runtime.store import Damaged, Miss, Store
+from tasks.runtime.store import FORMAT, Damaged, Miss, Store
 
 _FAILURE = "failed: "
 
@@ -23,7 +23,7 @@ repaired: set[UUID] = set()  # the task runs that found their cached result dama
 class ArraySerializer(Serializer):
     """Prefect's record holds the result's digest. The result is beside it, and loading it runs no code."""
 
-    type: Literal["meshmorph-arrays"] = "meshmorph-arrays"
+    type: str = FORMAT
 
     def dumps(self, obj: Any) -> bytes:
         if isinstance(obj, BaseException):

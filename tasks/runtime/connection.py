@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import httpx
-from prefect.context import SettingsContext, get_settings_context
+from prefect.context import FlowRunContext, SettingsContext, get_settings_context
 from prefect.settings import get_current_settings
 
 from tasks.model.errors import MeshmorphError
@@ -33,6 +33,8 @@ def connect() -> Iterator[Connection]:
     if url := configured_url():
         close_own_server()
         connection = Connection(url, url == running_ui())
+    elif parent := FlowRunContext.get():  # someone else's flow, on Prefect's temporary server
+        connection = Connection(str(parent.client.api_url).rstrip("/"), False)
     else:
         connection = Connection(our_server_url(), True)
     token = _connection.set(connection)
@@ -51,7 +53,9 @@ def using(url: str) -> Iterator[None]:
     # `temporary_settings` would read and check every setting again, for a tenth of a second.
     current = get_current_settings()
     api = current.api.model_copy(update={"url": url})
-    settings = current.model_copy(update={"api": api, "client": current.client.model_copy()})
+    # With that check, a Dask worker that cannot reach the server would refuse its tasks.
+    client = current.client.model_copy(update={"server_version_check_enabled": False})
+    settings = current.model_copy(update={"api": api, "client": client})
     context = SettingsContext(profile=get_settings_context().profile, settings=settings)
     with exported(proxies | {"PREFECT_API_URL": url}), context:
         yield

@@ -23,6 +23,7 @@ from tasks.runtime.codec import Tree, decode, encode
 from tasks.runtime.digest import Digests, array_digest
 from tasks.runtime.files import draft_name, is_abandoned
 
+FORMAT = "meshmorph-arrays"
 _LARGE_BYTES = 1 << 16
 _CHECKSUM_BYTES = 16
 _OUR_FILES = re.compile(r"(\.partial-.*-)?[0-9a-f]{32}(\.entry|\.array)?")
@@ -110,8 +111,9 @@ class Store:
         for name, status in sorted(self._files(), key=lambda file: -file[1].st_mtime):
             total += status.st_size
             with contextlib.suppress(OSError):
-                if is_abandoned(self.folder / name) if name.startswith(".") else total > max_bytes:
-                    (self.folder / name).unlink()
+                path = self.folder / name
+                if is_abandoned(path) if name.startswith(".") else total > max_bytes and _is_ours(path):
+                    path.unlink()
 
     def _files(self) -> list[tuple[str, os.stat_result]]:
         files = []
@@ -152,6 +154,11 @@ class Store:
                 f"Cannot write to the cache in {self.folder}: {error.strerror or error}. "
                 "Free some space, or set cache.dir to another folder."
             ) from error
+
+
+def _is_ours(path: Path) -> bool:
+    """Prefect names a record by its key alone, as other programs name their files too."""
+    return bool(path.suffix) or (path.stat().st_size < _LARGE_BYTES and FORMAT.encode() in path.read_bytes())
 
 
 def _mark_used(path: Path) -> None:

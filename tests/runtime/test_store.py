@@ -155,7 +155,8 @@ def test_what_would_need_pickle_is_refused(tmp_path, value):
 
 def test_pruning_drops_what_was_unused_longest_and_only_our_files(tmp_path):
     used, unused = Store(tmp_path).keep(LARGE), Store(tmp_path).keep(LARGE + 1)
-    (tmp_path / "thesis.array").write_text("mine")
+    for name in ("thesis.array", KEY):
+        (tmp_path / name).write_text("mine")
     for path in tmp_path.iterdir():
         os.utime(path, (1, 1))
     Store(tmp_path).get(used)
@@ -164,4 +165,4 @@ def test_pruning_drops_what_was_unused_longest_and_only_our_files(tmp_path):
     with pytest.raises(Miss):
         Store(tmp_path).get(unused)
     Store(tmp_path).prune(0)
-    assert [path.name for path in tmp_path.iterdir()] == ["thesis.array"]
+    assert {path.name for path in tmp_path.iterdir()} == {"thesis.array", KEY}

@@ -14,6 +14,7 @@ from prefect import flow
 from flows.compose import compose
 from tasks.model.errors import GeometryError
 from tasks.runtime import digest
+from tasks.runtime.connection import using
 from tasks.runtime.flow import recorded, run_flow
 from tasks.runtime.shared import shared
 from tasks.runtime.store import Store
@@ -147,6 +148,13 @@ def test_editing_a_steps_helper_or_shared_code_computes_again_but_another_step_d
     edits = ["elsewhere.py", "other/helper.py", "step/helper.py", "shared/geometry.py"]
     assert [after_editing(name) for name in edits] == ["Completed", "Cached", "Completed", "Completed"]
     digest.code_digest.cache_clear()
+
+
+def test_inside_someone_elses_flow_it_is_a_subflow(server):
+    theirs = flow(lambda: computed("frames=1"), name="theirs")
+    with using(server.url):
+        assert theirs() == [1, 1, 1]
+    assert server.flow_run(Path.cwd().name)["parent_task_run_id"]
 
 
 def test_a_failure_is_raised_as_it_is():

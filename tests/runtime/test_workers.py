@@ -29,15 +29,26 @@ def test_a_killed_worker_process_is_one_clear_error(tmp_path, server, gate):
 
 
 @contextlib.contextmanager
-def dask(*arguments, folder):
+def dask(*arguments, folder, **variables):
     command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
     command += ["--dashboard-address", "127.0.0.1:0"]
-    settings = environment(folder) | {"DASK_TEMPORARY_DIRECTORY": str(folder)}
+    settings = environment(folder) | {"DASK_TEMPORARY_DIRECTORY": str(folder)} | variables
     with subprocess.Popen(command, cwd=folder, env=settings, stderr=subprocess.DEVNULL) as process:
         try:
             yield process
         finally:
             process.kill()
+
+
+def test_a_dask_worker_needs_no_way_to_the_server(tmp_path, server, true_poses):
+    port, nowhere = free_port(), f"http://127.0.0.1:{free_port()}"
+    address, cut_off = f"tcp://127.0.0.1:{port}", {"http_proxy": nowhere, "no_proxy": "", "NO_PROXY": ""}
+    with (
+        dask("scheduler", "--port", str(port), folder=tmp_path),
+        dask("worker", address, "--no-nanny", folder=tmp_path, **cut_off),
+    ):
+        run(TOY, "runner=dask", f"runner.address={address}", cwd=tmp_path, server=server)
+    assert np.array_equal(np.load(tmp_path / "out" / "poses.npy"), true_poses)
 
 
 def test_a_dask_scheduler_with_two_workers_survives_the_loss_of_one(tmp_path, server, gate, true_poses):
