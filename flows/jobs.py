@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import os
 import shutil
 import time
 import traceback
@@ -28,6 +29,8 @@ from tasks.runtime.files import atomic_folder, draft_name
 
 RECORD = ".hydra"
 
+_new_folders: set[Path] = set()  # a job that fails does not leave these behind empty
+
 
 def _folder(mode: str, *, _root_: DictConfig) -> str:
     """Chosen once. Hydra hands the resolvers' cache on to the jobs of a sweep."""
@@ -39,13 +42,16 @@ def _folder(mode: str, *, _root_: DictConfig) -> str:
 
 def _choose_folder(mode: str, config: DictConfig) -> str:
     if given := OmegaConf.select(config, "output.dir"):
-        return str(Path(str(given)).expanduser())
-    if mode == "sweep" or not all(
-        OmegaConf.select(config, f"dataset.{side}") for side in ("source", "target")
-    ):
-        return str(new_folder(mode))
-    name, command = run_name(config.dataset, config.hydra.overrides.task), config.hydra.job.name
-    return str(new_folder(name if command == "morph" else f"{command}-{name}"))
+        folder = Path(str(given)).expanduser()
+        if os.path.lexists(folder):
+            return str(folder)
+    elif mode == "run" and all(OmegaConf.select(config, f"dataset.{side}") for side in ("source", "target")):
+        name, command = run_name(config.dataset, config.hydra.overrides.task), config.hydra.job.name
+        folder = new_folder(name if command == "morph" else f"{command}-{name}")
+    else:
+        folder = new_folder(mode)
+    _new_folders.add(folder.resolve())
+    return str(folder)
 
 
 OmegaConf.register_new_resolver("meshmorph.folder", _folder)
@@ -114,6 +120,6 @@ def _recorded_in(folder: Path, subdir: str | None) -> Iterator[None]:
             shutil.copytree(folder / subdir, record, dirs_exist_ok=True)
     finally:
         shutil.rmtree(folder / subdir, ignore_errors=True)
-        if folder != Path.cwd():
+        if folder.resolve() in _new_folders:
             with contextlib.suppress(OSError):
                 folder.rmdir()

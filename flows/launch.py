@@ -44,7 +44,7 @@ def launch(command: Command, main: Callable[[], Any], arguments: Sequence[str] |
 
 def run(command: Command, main: Callable[[], Any], arguments: Sequence[str]) -> int:
     """The command inside this process. Returns its exit status."""
-    words = [word for word in arguments if re.match(r"[^-][^=]*=", word)]
+    words = [word for word in arguments if re.match(r"~|[^-][^=]*=", word)]
     flags = [word for word in arguments if word not in words]
     theirs = sys.argv
 

@@ -26,9 +26,9 @@ def _job(settings: MorphSettings, job: str) -> "MorphResult":
 def _compare(result: "MorphResult") -> Shown:
     from tasks.report.task import PAGE, draw_thumbnail
 
-    figures = {name: result.quality[name] for name in _MOST_TELLING if name in result.quality}
+    figures = {"score": result.score}
+    figures |= {name: result.quality[name] for name in _MOST_TELLING if name in result.quality}
     classes = [segment["class"] for segment in result.report["segments"]]
-    figures |= {"score": result.score}
     figures |= {"class_1_segments": classes.count(1), "frames": len(result.vertices), **result.quality}
     picture = draw_thumbnail((result.source, result.target), result.rigs[0], result.surface_map, result.morph)
     page = result.folder / PAGE

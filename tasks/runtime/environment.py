@@ -44,6 +44,7 @@ def prepare() -> None:
     prepare_libraries()
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every package
     os.environ.update(_QUIET_CONSOLE | dict(os.environ))  # its logs go to the UI
+    os.environ["PREFECT_SERVER_EPHEMERAL_ENABLED"] = "false"  # that server would migrate the user's database
     if "numpy" not in sys.modules:
         os.environ.update(_ONE_BLAS_THREAD)
 

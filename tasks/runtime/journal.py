@@ -7,6 +7,7 @@ child process does, if the run is killed: that is this module, run with the flow
 import asyncio
 import contextlib
 import json
+import logging
 import sys
 import time
 from collections.abc import Iterator
@@ -92,9 +93,12 @@ def is_under_way(entry: Entry) -> bool:
 async def settle(entry: Entry, url: str | None = None) -> None:
     """Unless its run is under way. `url` is the server that settles it, which may still be recording."""
     with contextlib.suppress(Timeout), entry.lock.acquire(blocking=False):
-        if last := _read(entry.file):
-            arriving = last.url == url and last.task_runs is not None
-            await _complete_record(last, _PATIENCE_WHILE_ARRIVING if arriving else _PATIENCE_SECONDS)
+        try:
+            if last := _read(entry.file):
+                arriving = last.url == url and last.task_runs is not None
+                await _complete_record(last, _PATIENCE_WHILE_ARRIVING if arriving else _PATIENCE_SECONDS)
+        except Exception:  # one record is not worth the server
+            logging.getLogger(__name__).exception("The record of %s was left as it is", entry.flow_run)
         entry.remove()
 
 

@@ -5,7 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+import scipy
 from scipy.spatial import cKDTree
 
 from tasks.geometry.kernel import kernel, plain
@@ -51,7 +51,7 @@ def wrap(poses: Floats, faces: Ints) -> Wrap:
     cells = tuple(np.rint((samples - origin) / voxel).astype(int).T)
     sample_in = np.full(np.max(cells, axis=1) + margin + 1, -1)
     sample_in[cells] = np.arange(len(samples))
-    distance, nearest = ndimage.distance_transform_edt(sample_in < 0, return_indices=True)
+    distance, nearest = scipy.ndimage.distance_transform_edt(sample_in < 0, return_indices=True)
     owner, tracks = sample_in[tuple(nearest)], plain(poses, float)
 
     def parting(one: Ints, other: Ints) -> Floats:
@@ -71,7 +71,7 @@ def wrap(poses: Floats, faces: Ints) -> Wrap:
     for bridge in BRIDGES:
         solid = _filled(_filled(distance <= bridge))  # again, to plug the lines of sight through cracks
         if bridge > 1:  # gaps close, but fingers get no thicker
-            solid = ndimage.binary_erosion(solid, iterations=int(bridge) - 1) | (distance <= 1)
+            solid = scipy.ndimage.binary_erosion(solid, iterations=int(bridge) - 1) | (distance <= 1)
         solid.flat[_cuts(solid, owner, lambda one, other: parting(one, other) > PARTING)] = False
         if bridge == 1:  # nor does the padding join two legs that stand close
             padding = _cuts(solid, owner, facing)
@@ -88,7 +88,7 @@ def wrap(poses: Floats, faces: Ints) -> Wrap:
             break
     assert best is not None
     _, points, triangles, solid = best
-    crust = np.argwhere(solid & ~ndimage.binary_erosion(solid))
+    crust = np.argwhere(solid & ~scipy.ndimage.binary_erosion(solid))
     under = crust[cKDTree(crust).query(points)[1]]
     return Wrap((origin + voxel * points) @ axes.T, triangles, where[owner[tuple(under.T)]])
 
@@ -113,7 +113,7 @@ def _cuts(solid: Mask, owner: Ints, apart: Callable[[Ints, Ints], Mask]) -> Ints
 
 def _strutted(solid: Mask, owner: Ints, cells: Ints, parting: Parting, voxel: float) -> Mask:
     """The largest piece, with every other sizeable one joined to it where the two stay closest."""
-    piece = ndimage.label(solid)[0]
+    piece = scipy.ndimage.label(solid)[0]
     share = np.bincount(piece.flat[cells]) / len(cells)
     share[0], carved = 0, share[0]
     joined, waiting = [int(share.argmax())], np.flatnonzero(share > LEAST_PIECE).tolist()
@@ -136,13 +136,15 @@ def _strutted(solid: Mask, owner: Ints, cells: Ints, parting: Parting, voxel: fl
             "character, with dataset.source_exclude or dataset.target_exclude."
         )
     body = np.isin(piece, joined)
-    return body | ndimage.binary_dilation(struts, iterations=2) if struts.any() else body
+    return body | scipy.ndimage.binary_dilation(struts, iterations=2) if struts.any() else body
 
 
 def _boundary(solid: Mask) -> tuple[Floats, Ints]:
     from skimage.measure import marching_cubes
 
-    corners, triangles = marching_cubes(ndimage.gaussian_filter(solid.astype(np.float32), 0.6), 0.501)[:2]
+    corners, triangles = marching_cubes(scipy.ndimage.gaussian_filter(solid.astype(np.float32), 0.6), 0.501)[
+        :2
+    ]
     closed = close_surface(corners.astype(float), triangles.astype(np.int64))
     points = closed.carrier @ corners
     return points, closed.faces if signed_volume(points, closed.faces) > 0 else closed.faces[:, ::-1].copy()
