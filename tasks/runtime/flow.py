@@ -31,10 +31,17 @@ R = TypeVar("R")
 
 @dataclass
 class _Call:
+    name: str
     connection: Connection
     cleanup: contextlib.ExitStack
     results: list[Any] = field(default_factory=list)
     error: Exception | None = None
+
+    @functools.cached_property
+    def entry(self) -> journal.Entry:
+        return self.cleanup.enter_context(
+            journal.begun(flow_run.id, self.connection.url, self.connection.ours)
+        )
 
 
 _call: contextvars.ContextVar[_Call] = contextvars.ContextVar("call")
@@ -50,12 +57,12 @@ def run_flow(flow: Flow[..., R], run_name: str, settings: Any) -> R:
     with contextlib.ExitStack() as stack:
         for manager in (one_blas_thread(), exported(FOR_WORKERS), _quiet_console()):
             stack.enter_context(manager)
-        call = _Call(stack.enter_context(connect()), stack)
+        call = _Call(run_name, stack.enter_context(connect()), stack)
         stack.callback(_call.reset, _call.set(call))
         stack.callback(store_of.cache_clear)
         stack.callback(Store(folder).prune, settings.cache.max_gb * 1e9)
         configured = flow.with_options(
-            flow_run_name=lambda: run_name,
+            flow_run_name=_enter_and_name,
             task_runner=task_runner(settings.runner, folder),
             result_storage=folder,
             result_serializer=SERIALIZER,
@@ -77,6 +84,13 @@ def run_flow(flow: Flow[..., R], run_name: str, settings: Any) -> R:
                 APILogHandler().flush()
 
 
+def _enter_and_name() -> str:
+    """Prefect asks for the name before it marks the run as running, so no kill can come between."""
+    call = _call.get()
+    _ = call.entry
+    return call.name
+
+
 def recorded(function: Callable[[Any], R]) -> Callable[[Any], R]:
     """For a flow's function: its tasks are counted, and its end is known even if the server misses it."""
 
@@ -89,7 +103,6 @@ def recorded(function: Callable[[Any], R]) -> Callable[[Any], R]:
 
 def _record(function: Callable[[Any], R], settings: Any) -> R:
     call = _call.get()
-    entry = call.cleanup.enter_context(journal.begun(flow_run.id, call.connection.url, call.connection.ours))
     with tallied() as tally:
         try:
             publish_settings(settings)
@@ -97,14 +110,14 @@ def _record(function: Callable[[Any], R], settings: Any) -> R:
                 call.results.append(function(settings))
         except Exception as error:
             call.error = error
-            entry.end(tally.done, failure=str(error))
+            call.entry.end(tally.done, failure=str(error))
             raise
         except BaseException:
             current_watcher().interrupted()
             raise
         finally:
             server_answers()
-        entry.end(tally.done)
+        call.entry.end(tally.done)
     get_run_logger().info("The results are in %s", Path(settings.output.dir).absolute())
     return call.results[-1]
 
