@@ -13,6 +13,8 @@ hydra:
   # It becomes .hydra when the job succeeds, so that a failed job leaves an earlier one's whole.
   output_subdir: ${meshmorph.draft:}
   callbacks:
+    folders:
+      _target_: flows.resolvers.Folders
     comparison:
       _target_: flows.multirun.Comparison
   help:

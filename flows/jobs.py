@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import os
 import shutil
 import time
 import traceback
@@ -13,50 +12,19 @@ from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig
 
 from flows.command import Command, past_hydra
 from flows.compose import checked
-from flows.folders import new_folder, placed, run_name
-from flows.help import settings_page
+from flows.folders import placed
 from flows.multirun import Sweep
 from flows.overrides import as_people_type
+from flows.resolvers import RECORD, new_folders
 from flows.terminal import list_results, progress, say
 from tasks.export.ownership import check_replaceable
 from tasks.model.errors import MeshmorphError
 from tasks.runtime.environment import prepare
-from tasks.runtime.files import atomic_folder, draft_name
-
-RECORD = ".hydra"
-
-_new_folders: set[Path] = set()  # a job that fails does not leave these behind empty
-
-
-def _folder(mode: str, *, _root_: DictConfig) -> str:
-    """Chosen once. Hydra hands the resolvers' cache on to the jobs of a sweep."""
-    chosen = OmegaConf.get_cache(_root_)["meshmorph.folder"]
-    if mode not in chosen:
-        chosen[mode] = _choose_folder(mode, _root_)
-    return chosen[mode]
-
-
-def _choose_folder(mode: str, config: DictConfig) -> str:
-    if given := OmegaConf.select(config, "output.dir"):
-        folder = Path(str(given)).expanduser()
-        if os.path.lexists(folder):
-            return str(folder)
-    elif mode == "run" and all(OmegaConf.select(config, f"dataset.{side}") for side in ("source", "target")):
-        name, command = run_name(config.dataset, config.hydra.overrides.task), config.hydra.job.name
-        folder = new_folder(name if command == "morph" else f"{command}-{name}")
-    else:
-        folder = new_folder(mode)
-    _new_folders.add(folder.resolve())
-    return str(folder)
-
-
-OmegaConf.register_new_resolver("meshmorph.folder", _folder)
-OmegaConf.register_new_resolver("meshmorph.draft", lambda: draft_name(Path(RECORD)).name, use_cache=True)
-OmegaConf.register_new_resolver("meshmorph.settings", lambda *, _root_: settings_page(_root_))
+from tasks.runtime.files import atomic_folder
 
 
 def run_job(command: Command, config: DictConfig) -> float:
@@ -120,6 +88,6 @@ def _recorded_in(folder: Path, subdir: str | None) -> Iterator[None]:
             shutil.copytree(folder / subdir, record, dirs_exist_ok=True)
     finally:
         shutil.rmtree(folder / subdir, ignore_errors=True)
-        if folder.resolve() in _new_folders:
+        if folder.resolve() in new_folders:
             with contextlib.suppress(OSError):
                 folder.rmdir()

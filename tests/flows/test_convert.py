@@ -39,6 +39,12 @@ def test_the_command_writes_what_the_morph_reads_and_needs_no_prefect(frames, tm
     np.testing.assert_array_equal(np.load(f"{frames}.npz")["vertices"], read_sequence(frames).vertices)
 
 
+def test_nothing_is_made_in_the_current_folder(frames, tmp_path, monkeypatch):
+    monkeypatch.chdir(frames)
+    assert convert("f0.obj", tmp_path / "still.npz") == 0
+    assert len(list(frames.iterdir())) == 3
+
+
 def test_frames_get_a_folder_and_a_still_gets_a_file(frames, tmp_path):
     assert convert(frames, tmp_path / "walk.ply") == convert(frames / "f1.obj", tmp_path / "still.obj") == 0
     assert len(read_sequence(tmp_path / "walk_ply").vertices) == 3

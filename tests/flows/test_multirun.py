@@ -60,6 +60,7 @@ def test_hydras_record_is_that_of_the_results_beside_it(tmp_path, server):
     run(TOY, "output.dir=null", "hydra.run.dir=Löwe", "frames=1", cwd=tmp_path, server=server)
     record = tmp_path / "Löwe" / ".hydra" / "overrides.yaml"
     before = record.read_text()
+    assert [path.name for path in (tmp_path / "outputs").iterdir()] == ["cache"]
     run(TOY, "output.dir=Löwe", "gain=-1", cwd=tmp_path, server=server, status=1)
     assert record.read_text() == before and "frames=1" in before and (tmp_path / "Löwe/poses.npy").is_file()
     record.write_text("mine")
