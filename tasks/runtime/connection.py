@@ -3,6 +3,7 @@
 import contextlib
 import contextvars
 import os
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -64,18 +65,26 @@ def using(url: str) -> Iterator[None]:
 def server_answers() -> bool:
     """If it has stopped, say so once, and spare the run minutes of Prefect's retries."""
     connection = _connection.get(None)
-    try:
-        if connection and not connection.lost:
-            _health(connection.url)
-    except httpx.ConnectError:
-        assert connection
+    if connection and not connection.lost and _has_stopped(connection.url):
         connection.lost = True
         get_current_settings().client.max_retries = 0
         current_watcher().note("Note: The Prefect server has stopped, so its record is incomplete.")
         current_watcher().server_lost()
-    except httpx.HTTPError:
-        pass  # it is only busy
     return not (connection and connection.lost)
+
+
+def _has_stopped(url: str) -> bool:
+    """One that is dying drops the connection, and refuses it only a moment later."""
+    for pause in (0, 1):
+        time.sleep(pause)
+        try:
+            _health(url)
+        except (httpx.NetworkError, httpx.RemoteProtocolError):
+            continue
+        except httpx.HTTPError:
+            pass  # it is only busy
+        return False
+    return True
 
 
 def configured_url() -> str | None:
