@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from flows.terminal import say
 from tasks.model.errors import MeshmorphError
-from tasks.runtime.journal import entries, is_under_way
+from tasks.runtime.journal import has_run_under_way
 from tasks.runtime.server import LOOPBACK, OwnServer, announce_ui, api_url_at, running_ui
 
 _CLOSING_SECONDS = 4
@@ -46,9 +46,9 @@ def _server(port: int) -> Iterator[str]:
         return
     if url := running_ui():
         raise MeshmorphError(f"The UI is already running, at {url.removesuffix('/api')}.")
-    if any(map(is_under_way, entries(api_url_at(port)))):
+    if has_run_under_way(api_url_at(port)):
         say("The last UI's server is still recording a run. This one starts when that has ended ...")
-        while any(map(is_under_way, entries(api_url_at(port)))):
+        while has_run_under_way(api_url_at(port)):
             time.sleep(1)
         time.sleep(_CLOSING_SECONDS)
     try:

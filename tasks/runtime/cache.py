@@ -2,7 +2,6 @@
 
 import functools
 import json
-import os
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -13,7 +12,7 @@ from prefect.serializers import Serializer
 
 from tasks.model.errors import SettingsError
 from tasks.runtime.digest import text_digest
-from tasks.runtime.store import FORMAT, Damaged, Miss, Store
+from tasks.runtime.store import FORMAT, Damaged, Miss, Store, mark_used
 
 _FAILURE = "failed: "
 
@@ -89,6 +88,5 @@ def _discard_unless_sound(store: Store, record: Path) -> bool:
     except (Miss, ValueError, LookupError, TypeError, AttributeError) as error:
         record.unlink(missing_ok=True)
         return isinstance(error, Damaged) or not isinstance(error, Miss)
-    if os.access(record, os.W_OK):
-        record.touch()  # pruning goes by the last use
+    mark_used(record)
     return False

@@ -29,8 +29,7 @@ _PATIENCE_SECONDS, _PATIENCE_WHILE_ARRIVING = 2.5, 15
 @dataclass
 class Entry:
     flow_run: str
-    url: str
-    ours: bool  # whether that server is one of ours
+    url: str  # empty unless the server is one of ours
     task_runs: int | None = None  # how many finished; None until the run ends
     failure: str | None = None
 
@@ -62,7 +61,7 @@ def _file(flow_run: str) -> Path:
 
 @contextlib.contextmanager
 def begun(flow_run: Any, url: str, ours: bool) -> Iterator[Entry]:
-    entry = Entry(str(flow_run), url if ours else "", ours)  # another server's address may hold a password
+    entry = Entry(str(flow_run), url if ours else "")  # another server's address may hold a password
     entry.file.parent.mkdir(parents=True, exist_ok=True)
     with entry.lock, contextlib.ExitStack() as stack:
         entry.save()
@@ -75,7 +74,7 @@ def begun(flow_run: Any, url: str, ours: bool) -> Iterator[Entry]:
 def entries(url: str | None = None) -> list[Entry]:
     """Those of this server of ours, or of all of them."""
     found = filter(None, map(_read, _file("*").parent.glob("[!.]*.json")))
-    return [entry for entry in found if entry.ours and url in (None, entry.url)]
+    return [entry for entry in found if entry.url and url in (None, entry.url)]
 
 
 def _read(file: Path) -> Entry | None:
@@ -84,7 +83,11 @@ def _read(file: Path) -> Entry | None:
     return None
 
 
-def is_under_way(entry: Entry) -> bool:
+def has_run_under_way(url: str) -> bool:
+    return any(map(_is_under_way, entries(url)))
+
+
+def _is_under_way(entry: Entry) -> bool:
     with contextlib.suppress(Timeout), entry.lock.acquire(blocking=False):
         return False
     return True

@@ -15,12 +15,11 @@ from tasks.model.errors import MeshmorphError
 from tasks.runtime.children import end_child, start_child
 from tasks.runtime.environment import home_folder, prefect_home
 from tasks.runtime.files import has_ended
-from tasks.runtime.journal import entries, is_under_way
+from tasks.runtime.journal import has_run_under_way
 
 LOOPBACK = "127.0.0.1"
-SHARED_SERVER = (
-    "MESHMORPH_SERVER"  # through this variable, a sweep lends its server to the processes of its jobs
-)
+# Through this variable, a sweep lends its server to the processes of its jobs.
+SHARED_SERVER = "MESHMORPH_SERVER"
 
 
 class OwnServer:
@@ -55,7 +54,7 @@ class OwnServer:
 
     def is_recording(self) -> bool:
         """Whether any run is using it. It then outlives us, until that run has ended."""
-        return "api_url" in vars(self) and any(map(is_under_way, entries(self.api_url)))
+        return "api_url" in vars(self) and has_run_under_way(self.api_url)
 
     def close(self) -> None:
         end_child(self._process, wait=not self.is_recording())

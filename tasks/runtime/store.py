@@ -99,7 +99,7 @@ class Store:
             raise Miss(key) from None
         except (OSError, ValueError, LookupError, TypeError, ImportError) as error:
             raise Damaged(key) from error
-        _mark_used(path)
+        mark_used(path)
         return value
 
     def size(self) -> int:
@@ -134,7 +134,7 @@ class Store:
             array = np.fromfile(path, dtype).reshape(shape)
             if array_digest(array) != digest:
                 raise ValueError("wrong checksum")
-            _mark_used(path)
+            mark_used(path)
             self._arrays[digest] = array
         self.digests.remember(array, digest)
         return array
@@ -161,6 +161,6 @@ def _is_ours(path: Path) -> bool:
     return bool(path.suffix) or (path.stat().st_size < _LARGE_BYTES and FORMAT.encode() in path.read_bytes())
 
 
-def _mark_used(path: Path) -> None:
+def mark_used(path: Path) -> None:
     with contextlib.suppress(OSError):  # a read-only cache still serves
         os.utime(path)

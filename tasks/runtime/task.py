@@ -2,7 +2,6 @@
 
 import functools
 import logging
-import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -65,8 +64,6 @@ def step_task(
 
 def plain(argument: Any) -> Any:
     """What the step's function receives."""
-    if type(argument) is tuple and argument and isinstance(argument[0], Output):
-        return tuple(map(plain, argument))
     return argument.value if isinstance(argument, Output | Shared | Sent) else argument
 
 
@@ -88,7 +85,7 @@ def _compute(
 
 
 def _source_of(function: Callable[..., Any]) -> str:
-    module = sys.modules.get(function.__module__) or import_module(function.__module__)
+    module = import_module(function.__module__)
     return code_digest(_step_folder(module.__file__ or "", function.__module__))
 
 
