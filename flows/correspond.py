@@ -170,5 +170,6 @@ def parameterize(
         rigged.match.digits,
         settings.refine,
         settings.tolerance,
+        settings.layers,
     )
     return Mapped(tuple(one.result for one in maps), merged, refined)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tasks.model.arrays import Floats
+from tasks.model.arrays import Floats, Mask
 from tasks.model.sequence import MeshSequence
 
 
@@ -23,3 +23,6 @@ class Morph:
 
     sequence: MeshSequence
     timeline: Timeline
+    # [T, 2] for a layered mesh: whether the source's layer and the target's are to be drawn. One that is
+    # not lies on the other's surface, where its colours would flicker through.
+    shown: Mask | None = None

@@ -40,19 +40,39 @@ class SurfacePoints:
         return len(self.face)
 
 
+class Subdivision(NamedTuple):
+    """The triangles of the compatible mesh that subdivide one input."""
+
+    rows: Ints  # [k]
+    parent: Ints  # [k] the input's triangle that holds each
+    bary: Floats  # [k, 3, 3] each corner, in that triangle as the user wound it
+
+
 @dataclass(frozen=True, eq=False)
 class SurfaceMap:
-    """The compatible mesh: one connectivity, with every vertex located on both inputs.
+    """The compatible mesh: one connectivity, wound outward, with every vertex located on both inputs.
 
-    It subdivides the source and is wound outward. The source's vertices come first, under their own numbers.
-    Loose parts of the target are appended; on the source each is a single point.
+    Each triangle subdivides one of the source's or one of the target's, and the two kinds share no vertex.
+    The source's vertices come first, under their own numbers. If it is `layered`, both inputs are there
+    whole. Otherwise the target has only its loose parts there, each of which is one point on the source.
     """
 
     faces: Ints  # [M, 3]
     on_source: SurfacePoints  # [N]
     on_target: SurfacePoints  # [N]
-    source_parent: Ints  # [M] the source triangle that holds each triangle, or -1 in a target's shell
+    source_parent: Ints  # [M] the source triangle that holds each triangle, or -1
+    target_parent: Ints  # [M] the target triangle that holds each of the others, or -1
     notes: tuple[str, ...] = ()  # what the user should know about how it was made
+    layered: bool = False
+
+    def subdivision(self, side: int, input_faces: Ints) -> Subdivision:
+        """Of the source (0) or the target (1), which has these triangles."""
+        parents = (self.source_parent, self.target_parent)[side]
+        rows = np.flatnonzero(parents >= 0)
+        own = (self.on_source, self.on_target)[side][self.faces[rows]]
+        same_vertex = input_faces[own.face][..., None] == input_faces[parents[rows]][:, None, None]
+        bary = np.einsum("mck,mckj->mcj", own.bary.astype(np.float32), same_vertex) + np.float32(1e-12)
+        return Subdivision(rows, parents[rows], bary / bary.sum(axis=2, keepdims=True))
 
 
 class CoarseMap(NamedTuple):

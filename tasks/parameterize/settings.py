@@ -13,9 +13,15 @@ class ParameterizeSettings:
     registration_weight: float
     refine: bool
     tolerance: float
+    layers: int | None
 
     def __post_init__(self) -> None:
         require(0.01 <= self.tolerance <= 10, "parameterize.tolerance must be from 0.01 to 10.")
+        require(self.layers in (None, 1, 2), "parameterize.layers must be 1, 2 or null.")
+        require(
+            self.refine or self.layers != 2,
+            "parameterize.layers=2 adds the target's triangles, which parameterize.refine=false rules out.",
+        )
         require(
             0 <= self.registration_weight <= 100, "parameterize.registration_weight must be from 0 to 100."
         )

@@ -48,6 +48,7 @@ def assemble(mesh: CompatibleMesh, source: FineSurface, target: FineSurface, may
             "Parts of the source that are buried, or lie over a hole of the target, will shrink away."
         )
     on_target, parents = target.on_input(images), mesh.parent
+    target_parents = np.full(len(parents), -1)
 
     left = unreached(
         mesh.target, lying, target, 2 * (len(source.points) + len(target.points)) - len(on_source)
@@ -62,11 +63,12 @@ def assemble(mesh: CompatibleMesh, source: FineSurface, target: FineSurface, may
         copy[origin[::-1]] = np.arange(len(origin))[::-1]
         copy[source.vertices] = source.vertices
         faces, parents = np.r_[faces, len(on_source) + own], np.r_[parents, np.full(len(own), -1)]
+        target_parents = np.r_[target_parents, np.flatnonzero(left)]
         seeds = held[root[target.proxy.welded[added]]]
         on_source = SurfacePoints.joined(on_source, on_source[copy[seeds]])
         corners = SurfacePoints.at_vertices(target.input_faces, len(target.points))
         on_target = SurfacePoints.joined(on_target, corners[added])
-    return SurfaceMap(faces, on_source, on_target, parents, tuple(notes))
+    return SurfaceMap(faces, on_source, on_target, parents, target_parents, tuple(notes))
 
 
 def _parts(count: int) -> str:

@@ -8,15 +8,45 @@ from tasks.geometry.mesh import lengths
 from tasks.geometry.nearest import Surface
 from tasks.geometry.topology import border, components
 from tasks.model.arrays import Floats, Ints, Mask
+from tasks.model.correspondence import DigitPair
 from tasks.model.markers import Landmarks
 from tasks.model.surface import SurfacePoints
 from tasks.remesh.compatible_mesh import CompatibleMesh
+from tasks.remesh.digits import digit_pins
 from tasks.remesh.fine_surface import FineSurface
 
 DRAG_REACH = 3.0  # times the distance that a pin moves
 DRAG_STEPS = 4
 MARKER_ROUNDS, MARKER_SPACING = 10, 0.004
 HOLE_REMNANT = 0.02
+
+
+def pinned(
+    mesh: CompatibleMesh,
+    source: FineSurface,
+    target: FineSurface,
+    landmarks: Landmarks | None,
+    digits: tuple[DigitPair, ...],
+    most: int,
+) -> tuple[CompatibleMesh, Ints]:
+    """The mesh drawn to its pins, with at `most` so many vertices, and those that must now stay."""
+    if landmarks is not None:
+        mesh = split_at_markers(mesh, source, target, landmarks, most)
+    pins = [hole_pins(mesh, source, target), digit_pins(mesh, source, target, digits)]
+    if landmarks is not None:
+        pins.append(marker_pins(mesh, source, target, landmarks))
+    held, goals = map(np.concatenate, zip(*pins, strict=True))
+    return drag(mesh, mesh.faces[source.proxy.body[mesh.parent]], target, held, goals), held
+
+
+def repinned(
+    mesh: CompatibleMesh, source: FineSurface, target: FineSurface, landmarks: Landmarks | None
+) -> CompatibleMesh:
+    """Refining gives a marker new corners, which must meet its partner again."""
+    if landmarks is None:
+        return mesh
+    faces = mesh.faces[source.proxy.body[mesh.parent]]
+    return drag(mesh, faces, target, *marker_pins(mesh, source, target, landmarks))
 
 
 def on_bodies(source: FineSurface, target: FineSurface, landmarks: Landmarks) -> Mask:

@@ -12,10 +12,9 @@ from tasks.model.sequence import MeshSequence
 from tasks.model.surface import CoarseMap, SurfaceMap, SurfacePoints
 from tasks.remesh.assemble import assemble
 from tasks.remesh.creases import follow_creases
-from tasks.remesh.digits import digit_pins
 from tasks.remesh.fine_surface import FineSurface
 from tasks.remesh.lift import lift_map
-from tasks.remesh.pins import drag, hole_pins, marker_pins, on_bodies, split_at_markers
+from tasks.remesh.pins import on_bodies, pinned, repinned
 from tasks.remesh.refine import refine
 
 # Of the vertices that may be added, the share that lifting may use, and lifting and refining together.
@@ -39,22 +38,12 @@ def compatible_mesh(
     )
     count, spare = len(source.points), _spare_vertices(source, target) if may_add else 0
     most = count + spare
-    mesh, body = lift_map(coarse, source, target, count + int(LIFTING * spare)), source.proxy.body
-    if landmarks is not None:
-        mesh = split_at_markers(mesh, source, target, landmarks, most)
-    pins = hole_pins(mesh, source, target), digit_pins(mesh, source, target, digits)
-    held, goals = map(np.concatenate, zip(*pins, strict=True))
-    if landmarks is not None:
-        vertices, places = marker_pins(mesh, source, target, landmarks)
-        held, goals = np.r_[held, vertices], np.r_[goals, places]
-    mesh = drag(mesh, mesh.faces[body[mesh.parent]], target, held, goals)
+    mesh = lift_map(coarse, source, target, count + int(LIFTING * spare))
+    mesh, held = pinned(mesh, source, target, landmarks, digits, most)
     # Separate pieces would drift apart, since nothing joins them.
     held = np.arange(len(mesh.source)) if source.proxy.wrapped else held
     mesh = refine(mesh, source, target, held, count + int(REFINING * spare))
-    if landmarks is not None:
-        mesh = drag(
-            mesh, mesh.faces[body[mesh.parent]], target, *marker_pins(mesh, source, target, landmarks)
-        )
+    mesh = repinned(mesh, source, target, landmarks)
     mesh = follow_creases(mesh, source, target, most)
     surface = assemble(mesh, source, target, may_add)
     if landmarks is not None and (loose := int((~on_bodies(source, target, landmarks)).sum())):
@@ -66,8 +55,9 @@ def compatible_mesh(
 def _identity(mesh: MeshSequence, anatomy: Anatomy) -> SurfaceMap:
     corners = SurfacePoints.at_vertices(mesh.faces, mesh.vertices.shape[1])
     note = "Both clips have the same mesh, so each vertex maps to itself."
+    own = np.arange(len(mesh.faces))
     return SurfaceMap(
-        anatomy.proxy.outward(mesh.faces), corners, corners, np.arange(len(mesh.faces)), (note,)
+        anatomy.proxy.outward(mesh.faces), corners, corners, own, np.full(len(own), -1), (note,)
     )
 
 

@@ -18,5 +18,6 @@ def refine_mesh(
     digits: tuple[DigitPair, ...],
     may_add: bool,
     tolerance: float,
+    layers: int | None,
 ) -> SurfaceMap:
     return compatible_mesh(sequences, anatomies, coarse, landmarks, digits, may_add, tolerance)

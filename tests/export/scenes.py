@@ -58,7 +58,7 @@ def centre_split(sequence):
     )
     centres = np.repeat(count + np.arange(triangles), 3)
     split = np.column_stack([faces.ravel(), np.roll(faces, -1, axis=1).ravel(), centres])
-    return SurfaceMap(split, points, points, np.repeat(np.arange(triangles), 3))
+    return SurfaceMap(split, points, points, np.repeat(np.arange(triangles), 3), np.full(len(split), -1))
 
 
 def morph_between(source, target, weight=None):

@@ -30,7 +30,13 @@ OUTWARD = np.zeros(len(FACES), bool)
 
 
 def to_columns(columns):
-    return SurfaceMap(FACES, OWN, OWN[np.arange(SIDE * SIDE) - COLUMN + columns], np.arange(len(FACES)))
+    return SurfaceMap(
+        FACES,
+        OWN,
+        OWN[np.arange(SIDE * SIDE) - COLUMN + columns],
+        np.arange(len(FACES)),
+        np.full(len(FACES), -1),
+    )
 
 
 @given(st.floats(1, 20), st.floats(1e-4, 1e4), st.integers(0, 99))
@@ -65,7 +71,7 @@ def test_a_fold_is_flipped_however_the_target_is_wound():
         25, abs=0.1
     )
     inside_out = SurfacePoints(folded.on_target.face, folded.on_target.bary[:, ::-1])
-    folded = SurfaceMap(FACES, OWN, inside_out, folded.source_parent)
+    folded = SurfaceMap(FACES, OWN, inside_out, folded.source_parent, folded.target_parent)
     figures = map_figures((POINTS, FACES), (POINTS, FACES[:, ::-1]), folded, ~OUTWARD)
     assert figures["flipped"] == pytest.approx(25, abs=0.1)
 
