@@ -26,6 +26,10 @@ class Landmarks:
     proxy_vertices: Ints  # [k, 2] the nearest vertex of each proxy
     same_mesh: bool
 
+    def swapped(self) -> "Landmarks":
+        """For the map from the target to the source."""
+        return Landmarks(self.target, self.source, self.proxy_vertices[:, ::-1].copy(), self.same_mesh)
+
 
 def marked_vertices(landmarks: Landmarks | None) -> Ints:
     """[k, 2] the proxy vertices of the user's markers."""
