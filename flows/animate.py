@@ -100,7 +100,7 @@ def animate(
     sequence = _joined([frame.vertices for frame in frames], surface.faces, timeline.fps, clips[0])
     return Animated(
         poses,
-        Morph(sequence, timeline),
+        Morph(sequence, timeline, blended.shown() if surface.layered else None),
         result_of(reviewed),
         lambda some, vertices: reshape_frames.submit(
             some, vertices, bodies, sequences, transfer or link(), ground, cues, schedule, blended

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tasks.blend.cage import HungCage, hang_cage
+from tasks.blend.handover import at_vertices
 from tasks.blend.rebuild import Binding, bind
 from tasks.blend.track import Track, make_track
 from tasks.model.arrays import Floats, Ints
+from tasks.model.layers import Handover
 from tasks.model.rig import Pose, Rig, Skeleton
 from tasks.model.sequence import MeshSequence
-from tasks.model.surface import SurfacePoints
+from tasks.model.surface import SurfaceMap
 from tasks.model.timing import Playback
 
 
@@ -25,10 +27,19 @@ class Body:
     track: Track
     cage: HungCage
     binding: Binding
+    layers: Binding | None  # for two layers: the same N places, the N detours, and the carrier's vertices
+    handover: Handover | None
 
     def at_vertices(self, vertices: Ints) -> "Body":
         """The same, for only these vertices of the compatible mesh."""
-        return replace(self, binding=self.binding[vertices])
+        count, layers = len(self.binding.bary), self.layers
+        layers = layers and layers[np.r_[vertices, count + vertices, 2 * count : len(layers.bary)]]
+        return replace(
+            self,
+            binding=self.binding[vertices],
+            layers=layers,
+            handover=self.handover and at_vertices(self.handover, vertices),
+        )
 
     def rest_points(self, sequence: MeshSequence) -> Floats:
         """The compatible mesh at rest, in the source's units and axes."""
@@ -42,7 +53,8 @@ class Body:
 
 def make_body(
     faces: Ints,
-    points: SurfacePoints,
+    surface: SurfaceMap,
+    side: int,
     rig: Rig,
     source: Rig,
     poses: tuple[Pose, ...],
@@ -52,5 +64,15 @@ def make_body(
     anchored = [poses[frame] for frame in references]
     poses, up = poses[playback.first : playback.first + playback.count], source.embedding.up
     track = make_track(rig, source, poses, playback, anchored)
-    cage, binding = hang_cage(rig, track, poses, up), bind(faces, points, rig.coordinates)
-    return Body(rig.embedding.skeleton, up, rig.embedding.frame, rig.rest.joints, track, cage, binding)
+    points, layers = (surface.on_source, surface.on_target)[side], None
+    binding = bind(faces[points.face], points.bary, rig.coordinates)
+    if surface.handover:
+        (corners, bary), carrier = surface.handover.detours[side], surface.handover.carriers[side]
+        own = carrier.shape[1] + np.arange(carrier.shape[0])[:, None] + np.zeros(3, np.int64)
+        corners = np.r_[faces[points.face], corners, own]
+        layers = bind(corners, np.r_[points.bary, bary, np.full(own.shape, 1 / 3)], rig.coordinates, carrier)
+    cage, embedding = hang_cage(rig, track, poses, up), rig.embedding
+    handover = surface.handover and replace(surface.handover, carriers=(), detours=())
+    return Body(
+        embedding.skeleton, up, embedding.frame, rig.rest.joints, track, cage, binding, layers, handover
+    )

@@ -7,12 +7,13 @@ import numpy as np
 from tasks.blend.body import Body
 from tasks.blend.cage import NEW, REST, recover
 from tasks.blend.cage_transfer import CageTransfer
+from tasks.blend.handover import detour_shares, shown, sunk
 from tasks.blend.rebuild import add_rebuilt
 from tasks.blend.skeleton import Skeletons
 from tasks.blend.stage import Stage
 from tasks.blend.sweep import Sweep
 from tasks.geometry.sampling import Taps
-from tasks.model.arrays import Floats, Ints
+from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.sequence import MeshSequence
 
 
@@ -40,6 +41,10 @@ class BlendedSkeletons:
     planted: bool
     notes: tuple[str, ...]
 
+    def shown(self) -> Mask:
+        """[T, 2] whether each layer is to be drawn."""
+        return shown(self.sweep.local(self.shape, np.array([0, self.sweep.last])))
+
 
 @dataclass(frozen=True, eq=False)
 class Frame:
@@ -58,7 +63,23 @@ def pose_frame(index: int, cast: Cast, blended: BlendedSkeletons) -> Frame:
 
 
 def pose_frames(frames: Ints, cast: Cast, blended: BlendedSkeletons) -> tuple[Floats, list[Floats]]:
-    """The vertices [B, N, 3] and both cages [B, C, 3] in these output frames.
+    """The vertices [B, N, 3] and both cages [B, C, 3] in these output frames."""
+    handover, sweep = cast.bodies[0].handover, blended.sweep
+    if handover is None:
+        return _blend(frames, cast, blended, sweep.vertices, [np.ones((1, 1))] * 2)
+    count, shape = len(handover.layer), sweep.local(blended.shape[frames], sweep.vertices)
+    whole = np.ones((len(frames), handover.faces.max() + 1))
+    parts = [np.c_[1 - share, share, whole] for share in detour_shares(handover, shape)]
+    delays = np.r_[sweep.vertices, sweep.vertices, sweep.carrier] if sweep.last else sweep.vertices
+    total, cages = _blend(frames, cast, blended, delays, parts)
+    places, detours, carriers = np.split(total, [count, 2 * count], axis=1)
+    return sunk(handover, places + detours, carriers, shape, blended.growth[frames]), cages
+
+
+def _blend(
+    frames: Ints, cast: Cast, blended: BlendedSkeletons, delays: Floats, parts: list[Floats]
+) -> tuple[Floats, list[Floats]]:
+    """The bound points, with each side's share in them scaled by its `parts`, and both cages.
 
     A side shows its own frame as far as it gives both shape and motion. For the rest of its share of the
     shape it shows its rest frame, with the other cage's deformation, and so keeps its own fine detail.
@@ -66,16 +87,21 @@ def pose_frames(frames: Ints, cast: Cast, blended: BlendedSkeletons) -> tuple[Fl
     """
     skeletons = blended.skeletons.joints[frames], blended.skeletons.orientations[frames]
     growth, taps = blended.growth[frames], [both[frames] for both in blended.taps]
-    shape, motion = (
-        blended.sweep.local(w[frames], blended.sweep.vertices) for w in (blended.shape, blended.motion)
-    )
+    shape, motion = (blended.sweep.local(w[frames], delays) for w in (blended.shape, blended.motion))
     own = [recover(body.cage, *skeletons, growth, at) for body, at in zip(cast.bodies, taps, strict=True)]
-    total = np.zeros((len(frames), len(cast.bodies[0].binding.bary), 3))
+    bindings = [body.layers or body.binding for body in cast.bodies]
+    total = np.zeros((len(frames), len(bindings[0].bary), 3))
 
     def add(side: int, shares: Floats, cage: Floats, at: Taps, first: int) -> None:
         body, at = cast.bodies[side], replace(at, frames=at.frames + first)
         add_rebuilt(
-            total, shares, body.binding, cage, growth * body.cage.scale, cast.sequences[side].vertices, at
+            total,
+            shares * parts[side],
+            bindings[side],
+            cage,
+            growth * body.cage.scale,
+            cast.sequences[side].vertices,
+            at,
         )
 
     wanted, lent = (1 - shape, shape), ((motion - shape).clip(0), (shape - motion).clip(0))

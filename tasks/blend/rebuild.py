@@ -8,10 +8,9 @@ import scipy.sparse as sp
 from tasks.geometry.kernel import kernel, plain
 from tasks.geometry.quaternions import rotated
 from tasks.geometry.sampling import Taps
-from tasks.geometry.topology import compact, weighted_rows
+from tasks.geometry.topology import weighted_rows
 from tasks.geometry.vector import along, put, row
 from tasks.model.arrays import Floats, Ints
-from tasks.model.surface import SurfacePoints
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,15 +19,17 @@ class Binding:
 
     used: Ints  # [k] input vertices
     coordinates: sp.csr_matrix  # [k, C]
-    corners: Ints  # [N, 3] among the used vertices
+    derived: sp.csr_matrix  # [d, k] further points, as mixes of those
+    corners: Ints  # [N, 3] among the used vertices and then the further points
     bary: Floats  # [N, 3]
 
     def __getitem__(self, vertices: Ints) -> "Binding":
-        return _bound(self.used, self.coordinates, self.corners[vertices], self.bary[vertices])
+        return _bound(self.used, self.coordinates, self.derived, self.corners[vertices], self.bary[vertices])
 
     def mixing(self) -> sp.csr_matrix:
         """[N, k]: the vertices from the used ones."""
-        return weighted_rows(self.corners, self.bary, len(self.used))
+        points = sp.vstack([sp.identity(len(self.used)), self.derived], format="csr")
+        return weighted_rows(self.corners, self.bary, points.shape[0]) @ points
 
     def of(self, frames: Floats) -> Floats:
         """The vertices in these frames [..., n, 3] of the input."""
@@ -40,17 +41,26 @@ class Binding:
         return self.mixing() @ self.coordinates
 
 
-def bind(faces: Ints, points: SurfacePoints, coordinates: sp.csr_matrix) -> Binding:
-    corners = faces[points.face]
+def bind(
+    corners: Ints, bary: Floats, coordinates: sp.csr_matrix, derived: sp.csr_matrix | None = None
+) -> Binding:
+    """`corners` are the input's vertices and, numbered after them, the `derived` mixes [d, n] of those."""
     # A corner without weight need not be rebuilt.
-    heaviest = np.take_along_axis(corners, points.bary.argmax(axis=1)[:, None], axis=1)
-    corners = np.where(points.bary == 0, heaviest, corners)
-    return _bound(np.arange(coordinates.shape[0]), coordinates, corners, points.bary.astype(float))
+    heaviest = np.take_along_axis(corners, bary.argmax(axis=1)[:, None], axis=1)
+    corners, count = np.where(bary == 0, heaviest, corners), coordinates.shape[0]
+    derived = sp.csr_matrix((0, count)) if derived is None else derived
+    return _bound(np.arange(count), coordinates, derived, corners, bary.astype(float))
 
 
-def _bound(vertices: Ints, coordinates: sp.csr_matrix, corners: Ints, bary: Floats) -> Binding:
-    corners, used = compact(corners)
-    return Binding(vertices[used], coordinates[used], corners.astype(np.int32), bary)
+def _bound(
+    vertices: Ints, coordinates: sp.csr_matrix, derived: sp.csr_matrix, corners: Ints, bary: Floats
+) -> Binding:
+    count = len(vertices)
+    needed = np.bincount(corners.ravel(), minlength=count + derived.shape[0]) > 0
+    derived = derived[needed[count:]]
+    needed[derived.indices] = True
+    used, corners = np.flatnonzero(needed[:count]), (np.cumsum(needed) - 1)[corners]
+    return Binding(vertices[used], coordinates[used], derived[:, used], corners.astype(np.int32), bary)
 
 
 def add_rebuilt(
@@ -67,32 +77,12 @@ def add_rebuilt(
         for indices in (matrix.indptr, matrix.indices, binding.used, binding.corners)
     )
     weights, frames = plain(taps.weights, float), taps.frames.astype(np.uint64)
-    rebuilding = starts, columns, matrix.data, cages, plain(scales, float), used, clip, frames, weights
-    _add_frames(total, plain(shares, float), corners, binding.bary, *rebuilding)
-
-
-@kernel
-def _add_frames(
-    total: Floats,
-    shares: Floats,
-    corners: Ints,
-    bary: Floats,
-    starts: Ints,
-    columns: Ints,
-    coordinates: Floats,
-    cages: Floats,
-    scales: Floats,
-    used: Ints,
-    clip: Floats,
-    frames: Ints,
-    weights: Floats,
-) -> None:
-    for b in range(len(total)):
-        if shares[b].any():
-            points = _deform(
-                starts, columns, coordinates, cages[b], scales[b], used, clip, frames[b], weights[b]
-            )
-            _add_mixed(total[b], shares[b], points, corners, bary)
+    shares, scales = plain(shares, float), plain(scales, float)
+    for b in np.flatnonzero(shares.any(axis=1)):
+        points = _deform(starts, columns, matrix.data, cages[b], scales[b], used, clip, frames[b], weights[b])
+        if binding.derived.nnz:
+            points = np.r_[points, binding.derived @ points]
+        _add_mixed(total[b], shares[b], points, corners, binding.bary)
 
 
 @kernel

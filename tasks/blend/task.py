@@ -39,8 +39,7 @@ def bind_side(
     references: Ints,
     surface: SurfaceMap,
 ) -> Body:
-    points = (surface.on_source, surface.on_target)[side]
-    return make_body(faces, points, rigs[side], rigs[0], poses, playback, references[side])
+    return make_body(faces, surface, side, rigs[side], rigs[0], poses, playback, references[side])
 
 
 @step_task("blend")

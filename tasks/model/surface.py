@@ -1,11 +1,14 @@
 """Points on a triangle mesh, and the mesh that lies on both inputs at once."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from tasks.model.arrays import Floats, Ints, Mask
+
+if TYPE_CHECKING:
+    from tasks.model.layers import Handover
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +66,11 @@ class SurfaceMap:
     source_parent: Ints  # [M] the source triangle that holds each triangle, or -1
     target_parent: Ints  # [M] the target triangle that holds each of the others, or -1
     notes: tuple[str, ...] = ()  # what the user should know about how it was made
-    layered: bool = False
+    handover: "Handover | None" = None
+
+    @property
+    def layered(self) -> bool:
+        return self.handover is not None
 
     def subdivision(self, side: int, input_faces: Ints) -> Subdivision:
         """Of the source (0) or the target (1), which has these triangles."""
@@ -82,3 +89,6 @@ class CoarseMap(NamedTuple):
     on_source: SurfacePoints
     on_target: SurfacePoints
     poses: tuple[Floats, Floats]  # the proxies' vertices as the mesh was fitted to them
+
+    def swapped(self) -> "CoarseMap":
+        return CoarseMap(self.faces, self.on_target, self.on_source, (self.poses[1], self.poses[0]))

@@ -14,7 +14,7 @@ REMNANT = 0.1  # of a target triangle: what is left of the skin over a hole
 
 def assemble(mesh: CompatibleMesh, source: FineSurface, target: FineSurface, may_add: bool) -> SurfaceMap:
     """Unless it `may_add`, the result has exactly the source's vertices."""
-    faces, on_source, origin = _unwelded(mesh, source)
+    faces, on_source, origin = unwelded(mesh, source)
     stray = without_place(mesh, source, target) & may_add
     lying = mesh.faces[source.proxy.body[mesh.parent] & ~stray]
     held = np.flatnonzero(np.bincount(lying.ravel()))
@@ -75,7 +75,7 @@ def _parts(count: int) -> str:
     return "One part" if count == 1 else f"{count} parts"
 
 
-def _unwelded(mesh: CompatibleMesh, source: FineSurface) -> tuple[Ints, SurfacePoints, Ints]:
+def unwelded(mesh: CompatibleMesh, source: FineSurface) -> tuple[Ints, SurfacePoints, Ints]:
     """Faces on the user's own vertices, with seams open again; each vertex's place, and its mesh vertex."""
     faces, count = source.input_faces, len(source.points)
     own, welded = source.proxy.outward(faces)[mesh.parent], source.faces[mesh.parent]

@@ -3,12 +3,12 @@
 import numpy as np
 import scipy.sparse as sp
 
-from tasks.geometry.mesh import interpolated, lengths, unit
+from tasks.geometry.mesh import lengths
 from tasks.geometry.nearest import Surface
-from tasks.geometry.substrate import COARSE_TOLERANCE, FACING_REACH, Substrate
-from tasks.geometry.topology import compact
+from tasks.geometry.substrate import FACING_REACH
 from tasks.model.arrays import Floats, Ints
-from tasks.model.surface import CoarseMap, SurfacePoints
+from tasks.model.surface import SurfacePoints
+from tasks.remesh.carrier import Carrier
 from tasks.remesh.compatible_mesh import CompatibleMesh
 from tasks.remesh.fine_surface import FineSurface
 
@@ -18,39 +18,17 @@ SPACING = 1.2  # of the coarse mesh's, where that just meets its tolerance
 SPACING_RANGE = (0.6, 3.0)
 
 
-def lift_map(coarse: CoarseMap, source: FineSurface, target: FineSurface, most: int) -> CompatibleMesh:
+def lift_map(carrier: Carrier, source: FineSurface, target: FineSurface, most: int) -> CompatibleMesh:
     """The source's own mesh on the target, subdivided until it is as fine as the coarse map needs.
 
     Where a tusk grows from a small patch, that patch needs many more vertices than the source gave it.
     """
-    source_proxy, target_proxy = (
-        Substrate.of(Surface.of(pose, side.proxy.faces), COARSE_TOLERANCE)
-        for pose, side in zip(coarse.poses, (source, target), strict=True)
-    )
-    faces, used = compact(coarse.faces)
-    on_source, on_target = coarse.on_source[used], coarse.on_target[used]
-    flat = Substrate(
-        Surface.of(source_proxy.surface.at(on_source), faces), source_proxy.facing(on_source), 1.0
-    )
-    bent, bent_facing = target_proxy.surface.at(on_target), target_proxy.facing(on_target)
+    flat, count = carrier.flat, len(source.points)
 
     def images(where: SurfacePoints) -> SurfacePoints:
-        start, facing = (
-            on_target.face[where.nearest_vertex(faces)],
-            unit(interpolated(bent_facing, faces, where)),
-        )
-        return target.lift(
-            target_proxy.surface.walk(start, interpolated(bent, faces, where), facing, FACING_REACH)
-        )
+        return target.lift(carrier.images(where))
 
-    proxy, anchors, count = source_proxy.surface, source.proxy.anchors, len(source.points)
-    # Starting from each vertex's own copy keeps apart limbs that pass through each other.
-    copies = np.searchsorted(used, np.arange(len(proxy.points)))
-    near = flat.surface.walk(
-        flat.surface.face_at(copies), proxy.points, source_proxy.normals, FACING_REACH
-    ).face
-    shadow, facing = proxy.at(anchors), source_proxy.facing(anchors)
-    seats = flat.surface.walk(near[anchors.nearest_vertex(proxy.faces)], shadow, facing, FACING_REACH)
+    seats = carrier.locate(source.proxy.anchors)
     placed, identity = images(seats), sp.identity(count, format="csr")
     mesh = CompatibleMesh(
         source.faces,
@@ -63,9 +41,11 @@ def lift_map(coarse: CoarseMap, source: FineSurface, target: FineSurface, most: 
     if count >= most:
         return mesh
 
-    spacing = _spacing(flat.surface, bent, target_proxy.fit_of(on_target, faces).shortcut)
-    probes = np.arange(len(used))
-    holders = source.lift(on_source[probes]).nearest_vertex(source.fine.surface.faces)
+    spacing = _spacing(
+        flat.surface, carrier.bent, carrier.target.fit_of(carrier.on_target, carrier.faces).shortcut
+    )
+    probes = np.arange(len(carrier.bent))
+    holders = source.lift(carrier.on_source).nearest_vertex(source.fine.surface.faces)
     for _ in range(MOST_ROUNDS):
         live = np.flatnonzero(source.proxy.body[mesh.parent])
         cast = Surface.of(flat.surface.at(seats), mesh.faces[live])

@@ -20,4 +20,4 @@ def refine_mesh(
     tolerance: float,
     layers: int | None,
 ) -> SurfaceMap:
-    return compatible_mesh(sequences, anatomies, coarse, landmarks, digits, may_add, tolerance)
+    return compatible_mesh(sequences, anatomies, coarse, landmarks, digits, may_add, tolerance, layers)

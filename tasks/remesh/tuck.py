@@ -1,0 +1,95 @@
+"""Fold away what of a layer would stick out of the other body once that is whole.
+
+Such triangles are cut loose in small patches, each of which ends as one point. So each end of the morph is
+that input's surface and nothing else.
+"""
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from tasks.geometry.mesh import area_normals, diagonal, face_centres, lengths, sum_by, unit
+from tasks.geometry.nearest import Surface
+from tasks.geometry.topology import components, highest_in_each, twins
+from tasks.model.arrays import Floats, Ints, Mask
+from tasks.remesh.compatible_mesh import CompatibleMesh
+from tasks.remesh.fine_surface import FineSurface
+
+# Of the diagonal: how far a triangle may lie over the surface, and under it.
+OVER, UNDER = 0.001, 0.004
+LEVEL = 0.8  # the cosine within which it may lie aslant, unless it is under the surface
+PROBES = np.array([[2, 2, 2], [3, 3, 0], [0, 3, 3], [3, 0, 3]]) / 6
+PATCH, BURIED_PATCH = 0.015, 0.06  # in sqrt(area)
+
+
+def sticking_out(mesh: CompatibleMesh, rows: Ints, target: FineSurface) -> Mask:
+    """Of these triangles, those that would show on the target in one of its poses, or face into it."""
+    out = np.zeros(len(rows), bool)
+    for pose in target.poses.swapaxes(0, 1):
+        left = np.flatnonzero(~out)
+        out[left] = _shows(mesh, mesh.faces[rows[left]], target.fine.surface.moved(pose))
+    return out
+
+
+def _shows(mesh: CompatibleMesh, faces: Ints, surface: Surface) -> Mask:
+    points, size = surface.at(mesh.on_target), diagonal(surface.points)
+    corners, normals = points[faces], unit(area_normals(points, faces))
+    shows = np.zeros(len(faces), bool)
+    for number, bary in enumerate(PROBES):
+        probes = bary @ corners
+        below = surface.walk(mesh.on_target.face[faces[:, bary.argmax()]], probes)
+        offsets, up = (probes - surface.at(below)) / size, surface.normals[below.face]
+        gaps, heights = lengths(offsets), (offsets * up).sum(axis=1)
+        under = heights < -0.5 * gaps - 0.02 * OVER
+        shows |= gaps > np.where(under, UNDER, OVER)
+        if number == 0:
+            shows |= (normals * up).sum(axis=1) < np.where(under, 0, LEVEL)
+    return shows & (lengths(normals) > 0)
+
+
+def patches(mesh: CompatibleMesh, source: FineSurface, target: FineSurface) -> Ints:
+    """[M] for each triangle, the vertex at whose place its patch ends, or -1 if it needs none."""
+    lying, loose = source.lying(mesh), source.proxy.loose[mesh.parent]
+    tucked, rows = ~lying, np.flatnonzero(lying)
+    tucked[rows] = sticking_out(mesh, rows, target)
+    rows, ends = np.flatnonzero(tucked), np.full(len(mesh.faces), -1)
+    if len(rows) == 0:
+        return ends
+    faces = mesh.faces[rows]
+    centres = face_centres(mesh.target, faces)
+    cell = np.zeros(len(rows), np.int64)
+    for kind, (own, radius) in enumerate(((lying[rows], PATCH), (~(lying | loose)[rows], BURIED_PATCH))):
+        cell[own] = 2 * _cells(centres[own], radius) + kind + 1
+    twin = twins(faces)
+    one = np.flatnonzero(twin >= 0)
+    one, other = one // 3, twin[one] // 3
+    alike = cell[one] == cell[other]
+    patch = components(len(rows), one[alike], other[alike])
+    middles = sum_by(patch, centres, patch.max() + 1) / np.bincount(patch)[:, None]
+    corners, owner = faces.ravel(), np.repeat(patch, 3)
+    ends[rows] = corners[highest_in_each(owner, -lengths(mesh.target[corners] - middles[owner]))][patch]
+    return ends
+
+
+def _cells(points: Floats, radius: float) -> Ints:
+    """Each free point in turn claims the free ones within the radius. A grid would depend on the heading."""
+    cell, tree = np.full(len(points), -1), cKDTree(points)
+    for seed in range(len(points)):
+        if cell[seed] < 0:
+            near = np.array(tree.query_ball_point(points[seed], radius))
+            cell[near[cell[near] < 0]] = seed
+    return cell
+
+
+def cut_loose(faces: Ints, ends: Ints, count: int) -> tuple[Ints, Ints, Ints]:
+    """The faces with each patch on vertices of its own; for each vertex, its original and its patch's end.
+
+    The first `count` keep their numbers, and go to the triangles that are in no patch where there are any.
+    """
+    keys, corner = np.unique(faces * (count + 1) + ends[:, None] + 1, return_inverse=True)
+    vertex, end = np.divmod(keys, count + 1)
+    extra = np.diff(vertex, prepend=-1) == 0
+    number = np.where(extra, count + np.cumsum(extra) - 1, vertex)
+    original = np.r_[np.arange(count), vertex[extra]]
+    final = np.full(len(original), -1)
+    final[number] = end - 1
+    return number[corner].reshape(-1, 3), original, final
