@@ -3,4 +3,4 @@ dir: null  # the run's folder; hydra.run.dir if not given, which is a new one un
 formats: [npz, glb]  # any of npz, glb, usd, obj, ply, pc2, mdd and mp4
 report: true  # false skips report.html and preview.gif
 extras: false  # also the compatible pair, the skeleton and the cages
-colors: fade  # fade to the target's colours, or keep the textures of the source or the target
+colors: fade  # fade from the source's look to the target's, or keep that of the source or the target throughout

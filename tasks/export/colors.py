@@ -1,51 +1,35 @@
-"""Carrying UVs, materials and colours from both inputs to the compatible mesh."""
+"""Looks baked into vertex colours: for a fade on one layer, and for formats with no materials."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from tasks.export.clip import Clip, Fade
-from tasks.export.settings import Colors
+from tasks.export.clip import Clip, Fade, Layer
+from tasks.export.corners import vertex_means
 from tasks.geometry.colors import colors_at
 from tasks.model.appearance import Appearance
-from tasks.model.arrays import Floats, Ints
-from tasks.model.morph import Morph
+from tasks.model.arrays import Floats
 from tasks.model.sequence import MeshSequence
-from tasks.model.surface import SurfaceMap, SurfacePoints
+from tasks.model.surface import SurfacePoints
 
 SAME_COLOR = 0.01
 
 
-def dress(
-    morph: Morph, surface_map: SurfaceMap, source: MeshSequence, target: MeshSequence, colors: Colors
-) -> Clip:
-    """The morph with the source's UVs, axes and units, and with its colours.
-
-    No format can fade between two textures, so a fade is baked into vertex colours. Where there is
-    nothing to fade to, the source's materials and textures stay as they are.
-    """
-    look, fade = carry_source(surface_map, source), None
-    weight = morph.timeline.shape_weight
-    if colors is Colors.target:
-        from tasks.export.target_look import carry_target  # it loads numba
-
-        look = carry_target(surface_map, target)
-    if colors is Colors.fade and target.appearance and target.appearance.has_color and weight.any():
-        start = corner_colors(look, len(surface_map.faces))
-        end = colors_at(target.appearance, surface_map.on_target)
-        if not _look_alike(source, target):
-            if np.ptp(weight) > 0:
-                fade = Fade(end, weight)
-            else:
-                start = start + np.float32(weight[0]) * (end[surface_map.faces] - start)
-            look = Appearance(uvs=look.uvs, colors=start)
-    sequence = replace(
-        morph.sequence,
-        appearance=look,
-        up_axis=morph.sequence.up_axis or source.up_axis,
-        meters_per_unit=morph.sequence.meters_per_unit or source.meters_per_unit,
+def with_fade(
+    layer: Layer, weight: Floats, on_target: SurfacePoints, source: MeshSequence, target: MeshSequence
+) -> Layer:
+    """No format can fade between two textures. Where there is nothing to fade to, the source's stay."""
+    if not (target.appearance and target.appearance.has_color and weight.any()) or _look_alike(
+        source, target
+    ):
+        return layer
+    start, end = corner_colors(layer), colors_at(target.appearance, on_target)
+    fade = Fade(end, weight) if np.ptp(weight) > 0 else None
+    if fade is None:
+        start = start + np.float32(weight[0]) * (end[layer.faces] - start)
+    return replace(
+        layer, look=Appearance(uvs=layer.look.uvs, colors=start, shading=layer.look.shading), fade=fade
     )
-    return Clip(sequence, fade)
 
 
 def _look_alike(source: MeshSequence, target: MeshSequence) -> bool:
@@ -62,34 +46,13 @@ def _look_alike(source: MeshSequence, target: MeshSequence) -> bool:
     return bool(np.abs(difference).max() < SAME_COLOR)
 
 
-def carry_source(surface_map: SurfaceMap, source: MeshSequence) -> Appearance:
-    """Each corner takes its values from the source triangle that holds it, so that seams stay sharp."""
-    look = source.appearance
-    if look is None:
-        return Appearance()
-    parent = surface_map.source_parent
-    own = surface_map.on_source[surface_map.faces]
-    parent = np.where(parent >= 0, parent, own.face[:, 0])
-    same_vertex = source.faces[own.face][..., None] == source.faces[parent][:, None, None]
-    bary = np.einsum("mck,mckj->mcj", own.bary.astype(np.float32), same_vertex) + np.float32(1e-12)
-    bary /= bary.sum(axis=2, keepdims=True)
-    return Appearance(
-        look.materials,
-        None if look.face_material is None else look.face_material[parent],
-        None if look.uvs is None else bary @ look.uvs[parent],
-        None if look.colors is None else bary @ look.colors[parent],
-    )
+def corner_colors(layer: Layer) -> Floats:
+    count = len(layer.faces)
+    corners = SurfacePoints(np.repeat(np.arange(count), 3), np.tile(np.eye(3, dtype="f4"), (count, 1)))
+    return colors_at(layer.look, corners).reshape(count, 3, 3)
 
 
-def corner_colors(look: Appearance, triangles: int) -> Floats:
-    corners = SurfacePoints(
-        np.repeat(np.arange(triangles), 3), np.tile(np.eye(3, dtype="f4"), (triangles, 1))
-    )
-    return colors_at(look, corners).reshape(triangles, 3, 3)
-
-
-def vertex_colors(corners: Floats, faces: Ints, count: int) -> Floats:
-    """The mean over each vertex's corners, for formats that keep one colour a vertex."""
-    vertex = faces.ravel()
-    sums = np.stack([np.bincount(vertex, channel, count) for channel in corners.reshape(-1, 3).T], axis=1)
-    return (sums / np.bincount(vertex, minlength=count).clip(1)[:, None]).astype(np.float32)
+def baked_colors(clip: Clip) -> Floats:
+    """[N, 3]"""
+    corners = np.concatenate([corner_colors(layer) for layer in clip.layers])
+    return vertex_means(corners, clip.faces, clip.sequence.vertices.shape[1])

@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tasks.export.colors import carry_source
+from tasks.export.clip import Clip, Layer
+from tasks.export.layers import dress
+from tasks.export.settings import Colors
 from tasks.geometry.colors import colors_at
 from tasks.model.appearance import Appearance
 from tasks.model.arrays import Floats, Ints
@@ -25,17 +27,17 @@ class SkeletonTrack:
     fps: float
 
 
-def compatible_source(surface_map: SurfaceMap, source: MeshSequence) -> MeshSequence:
-    mesh = _resampled(source, surface_map.on_source, surface_map.faces)
-    return replace(mesh, appearance=carry_source(surface_map, source))
-
-
-def compatible_target(surface_map: SurfaceMap, source: MeshSequence, target: MeshSequence) -> MeshSequence:
-    """The target's own frames and colours, with the source's connectivity and UVs."""
-    look, faces = target.appearance, surface_map.faces
-    colors = colors_at(look, surface_map.on_target)[faces] if look and look.has_color else None
-    appearance = Appearance(uvs=carry_source(surface_map, source).uvs, colors=colors)
-    return replace(_resampled(target, surface_map.on_target, faces), appearance=appearance)
+def compatible(surface_map: SurfaceMap, inputs: tuple[MeshSequence, MeshSequence], side: int) -> Clip:
+    """The frames and look of the source (0) or the target (1), on the whole of the compatible mesh."""
+    own, where = inputs[side], (surface_map.on_source, surface_map.on_target)[side]
+    mesh = _resampled(own, where, surface_map.faces)
+    weight = np.full(len(mesh.vertices), float(side))
+    if surface_map.layered or side == 0:
+        return dress(mesh, weight, None, surface_map, inputs, (Colors.source, Colors.target)[side])
+    # Like the morph, it has the source's UVs.
+    layer, look = dress(mesh, weight, None, surface_map, inputs, Colors.source).layers[0], own.appearance
+    colors = colors_at(look, where)[layer.faces] if look and look.has_color else None
+    return Clip(mesh, (Layer(layer.faces, Appearance(uvs=layer.look.uvs, colors=colors), layer.shown),))
 
 
 def _resampled(sequence: MeshSequence, points: SurfacePoints, faces: Ints) -> MeshSequence:
@@ -46,7 +48,7 @@ def _resampled(sequence: MeshSequence, points: SurfacePoints, faces: Ints) -> Me
     vertices = np.empty((frames, len(points), 3), np.float32)
     for frame in range(frames):
         vertices[frame] = mix @ sequence.vertices[frame]
-    return replace(sequence, vertices=vertices, faces=faces)
+    return replace(sequence, vertices=vertices, faces=faces, appearance=None)
 
 
 def bone_mesh(skeleton: SkeletonTrack) -> MeshSequence:

@@ -52,7 +52,7 @@ def write_clip(path: Path, clip: Clip, single_file: bool = False) -> list[str]:
     # The other writers load scipy and numba, which a run that writes only NPZ is spared.
     from tasks.export.glb import write_glb
     from tasks.export.point_cache import write_point_cache
-    from tasks.export.shading import evenly_wound
+    from tasks.export.winding import evenly_wound
 
     clip, turned = evenly_wound(clip)
     notes = [f"For smooth shading, {turned:,} triangles were turned to face like their neighbours."] * bool(
@@ -63,7 +63,7 @@ def write_clip(path: Path, clip: Clip, single_file: bool = False) -> list[str]:
     elif kind is Format.usd:
         from tasks.export.usd import write_usd
 
-        write_usd(path, clip)
+        notes += write_usd(path, clip)
     elif kind in CACHE_FORMATS:
         write_point_cache(path, clip)
     elif kind in FRAME_FORMATS:

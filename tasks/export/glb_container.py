@@ -2,7 +2,8 @@
 
 import json
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -24,9 +25,13 @@ class Glb:
         self._parts: list[Callable[[], Floats]] = []
         self._length = 0
 
-    def add(self, collection: str, item: dict[str, Any]) -> int:
+    def add(self, collection: str, item: Any) -> int:
         self.document.setdefault(collection, []).append(item)
         return len(self.document[collection]) - 1
+
+    def add_once(self, collection: str, item: Any) -> int:
+        known = self.document.get(collection, [])
+        return known.index(item) if item in known else self.add(collection, item)
 
     def view(self, length: int, produce: Callable[[], Floats], use: int | None = None) -> int:
         view = {"buffer": 0, "byteOffset": self._length, "byteLength": length}
@@ -35,22 +40,37 @@ class Glb:
         return self.add("bufferViews", view | ({"target": use} if use else {}))
 
     def accessor(self, values: Floats, use: int | None = VERTEX_DATA, bounds: bool = False) -> int:
-        return self.lazy_accessor(values, lambda: values, use, bounds)
+        return self.accessors(values, lambda: values, [0, len(values)], use, bounds)[0]
 
-    def lazy_accessor(
-        self, like: Floats, produce: Callable[[], Floats], use: int | None = VERTEX_DATA, bounds: bool = False
-    ) -> int:
-        """For the array that `produce` returns, which has the shape and type of `like`."""
-        accessor = {
-            "bufferView": self.view(like.nbytes, produce, use),
-            "componentType": COMPONENT_TYPES[like.dtype.name],
-            "count": len(like),
-            "type": f"VEC{like.shape[1]}" if like.ndim == 2 else "SCALAR",
-        }
-        if bounds:
-            columns = produce().reshape(len(like), -1).T
-            accessor |= {"min": [float(c.min()) for c in columns], "max": [float(c.max()) for c in columns]}
-        return self.add("accessors", accessor)
+    def accessors(
+        self,
+        like: Floats,
+        produce: Callable[[], Floats],
+        starts: Sequence[int],
+        use: int | None = VERTEX_DATA,
+        bounds: bool = False,
+    ) -> list[int]:
+        """One for the rows between each two `starts` of what `produce` returns: an array such as `like`."""
+        view, stride = self.view(like.nbytes, produce, use), like[:1].nbytes
+        if len(starts) > 2:
+            self.document["bufferViews"][view]["byteStride"] = stride
+        values, indices = produce().reshape(len(like), -1) if bounds else None, []
+        for start, end in pairwise(starts):
+            accessor: dict[str, Any] = {
+                "bufferView": view,
+                "byteOffset": start * stride,
+                "componentType": COMPONENT_TYPES[like.dtype.name],
+                "count": end - start,
+                "type": f"VEC{like.shape[1]}" if like.ndim == 2 else "SCALAR",
+            }
+            if values is not None:
+                columns = values[start:end].T
+                accessor |= {
+                    "min": [float(c.min()) for c in columns],
+                    "max": [float(c.max()) for c in columns],
+                }
+            indices.append(self.add("accessors", accessor))
+        return indices
 
     def write(self, path: Path) -> None:
         text = json.dumps(self.document | {"buffers": [{"byteLength": self._length}]}, separators=(",", ":"))

@@ -5,7 +5,7 @@ shares a smaller set of targets between its frames.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,28 +24,31 @@ TRIAL_VERTICES = 1000
 @dataclass(frozen=True)
 class MorphTargets:
     weights: Floats  # [T, K]
-    positions: Callable[[int], Floats]  # target k, as offsets [n, 3] from frame 0
+    positions: Callable[[int], Floats]  # target k, as offsets [n, 3] from the base
     normals: Callable[[int], Floats]
     shared: bool = False
 
 
-def morph_targets(vertices: Floats, normals_of: Callable[[Floats], Floats]) -> MorphTargets:
-    frames, first_normals = len(vertices), normals_of(vertices[0])
+def morph_targets(
+    points_at: Callable[[int], Floats], normals_at: Callable[[int], Floats], frames: int, base: int
+) -> MorphTargets:
+    """For a mesh that is stored as it is in frame `base`."""
+    others, points, directions = np.delete(np.arange(frames), base), points_at(base), normals_at(base)
 
     def positions(target: int) -> Floats:
-        return vertices[target + 1] - vertices[0]
+        return points_at(others[target]) - points
 
     def normals(target: int) -> Floats:
-        return normals_of(vertices[target + 1]) - first_normals
+        return normals_at(others[target]) - directions
 
-    is_large = frames - 1 > MOST_PLAIN_TARGETS or 2 * vertices[1:].nbytes > MOST_PLAIN_BYTES
-    shared, size = None, diagonal(vertices[0]) or 1.0
-    if is_large:
+    count, size = frames - 1, diagonal(points) or 1.0
+    if count > MOST_PLAIN_TARGETS or 2 * count * points.nbytes > MOST_PLAIN_BYTES:
         # If even a few of the vertices cannot share targets, the whole mesh need not be tried.
-        few = vertices[:, :: vertices.shape[1] // TRIAL_VERTICES + 1]
-        if _share(frames - 1, lambda k: few[k + 1] - few[0], lambda _: np.zeros_like(few[0]), size):
-            shared = _share(frames - 1, positions, normals, size)
-    return shared or MorphTargets(np.eye(frames, frames - 1, -1, np.float32), positions, normals)
+        few = [positions(k)[:: len(points) // TRIAL_VERTICES + 1].copy() for k in range(count)]
+        worth_trying = _share(count, few.__getitem__, lambda _: np.zeros_like(few[0]), size)
+        if worth_trying and (shared := _share(count, positions, normals, size)):
+            return replace(shared, weights=shared.weights[np.argsort(np.append(base, others))])
+    return MorphTargets(np.eye(frames, dtype=np.float32)[:, others], positions, normals)
 
 
 def _share(

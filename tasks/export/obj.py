@@ -1,17 +1,18 @@
 """Wavefront OBJ with normals, UVs, vertex colours and materials. The vertex numbering is kept."""
 
+from itertools import accumulate, chain
 from pathlib import Path
 
 import numpy as np
 
-from tasks.export.clip import Clip, split_at_seams
-from tasks.export.colors import vertex_colors
+from tasks.export.clip import Clip, Layer
+from tasks.export.corners import split_at_seams, vertex_means
+from tasks.export.mtl import write_mtl
+from tasks.export.names import material_names
 from tasks.export.ownership import SIGNATURE
-from tasks.export.shading import smooth_normals
-from tasks.export.textures import write_texture
+from tasks.export.shading import Normals
 from tasks.model.appearance import to_srgb
-from tasks.model.arrays import Floats
-from tasks.runtime.files import write_text
+from tasks.model.arrays import Floats, Ints
 
 ROWS_AT_ONCE = 50_000
 
@@ -30,48 +31,60 @@ class ObjFrames:
     """Writes the material file for `mesh` at once, and then gives the bytes of any frame."""
 
     def __init__(self, clip: Clip, mesh: Path, normals: bool = True) -> None:
-        self.clip, look, faces = clip, clip.look, clip.sequence.faces
-        count = clip.sequence.vertices.shape[1]
-        self.has_normals = normals
-        self.colors = None if look.colors is None else vertex_colors(look.colors, faces, count)
-        self.head = f"# {SIGNATURE}\n".encode()
-        if look.materials:
-            self._write_materials(material_file(mesh))
+        self.clip, faces, uvs, vertices = clip, clip.faces, clip.uvs, clip.sequence.vertices
+        self.normals = [Normals(layer, vertices) for layer in clip.layers] if normals else []
+        self.colors = _vertex_colors(clip)
+        self.head, self.tail = f"# {SIGNATURE}\n".encode(), b""
+        names: list[list[str]] = [[]]
+        if len(clip.layers) > 1 or clip.layers[0].look.materials:
+            names = material_names(clip, lambda name: "_".join(name.split()))
+            materials = (material for layer in clip.layers for material in layer.materials)
+            write_mtl(material_file(mesh), zip(chain(*names), materials, strict=True))
             self.head += f"mtllib {material_file(mesh).name}\n".encode(errors="surrogateescape")
 
-        self.tail, fields, corner_pattern = b"", [faces], "%d"
-        if look.uvs is not None:
-            uv_faces, _, corner = split_at_seams(faces, count, [look.uvs])
-            self.tail = _lines("vt %.7g %.7g\n", look.uvs.reshape(-1, 2)[corner])
+        fields, corner_pattern = [faces], "%d"
+        if uvs is not None:
+            uv_faces, _, corner = split_at_seams(faces, vertices.shape[1], [uvs])
+            self.tail = _lines("vt %.7g %.7g\n", uvs.reshape(-1, 2)[corner])
             fields, corner_pattern = [faces, uv_faces], "%d/%d"
         if normals:
-            fields, corner_pattern = [*fields, faces], "%d//%d" if look.uvs is None else "%d/%d/%d"
+            starts = accumulate((own.count for own in self.normals), initial=0)
+            fields.append(
+                np.vstack([own.groups + start for own, start in zip(self.normals, starts, strict=False)])
+            )
+            corner_pattern = "%d//%d" if uvs is None else "%d/%d/%d"
         rows, pattern = np.stack(fields, axis=2) + 1, "f" + f" {corner_pattern}" * 3 + "\n"
-        material = np.zeros(len(faces), int) if look.face_material is None else look.face_material
-        starts = np.flatnonzero(np.diff(material, prepend=-1))
-        self.tail += b"s 1\n" + b"".join(
-            (b"usemtl material_%d\n" % material[start] if look.materials else b"") + _lines(pattern, run)
-            for start, run in zip(starts, np.split(rows, starts[1:]), strict=True)
-        )
-
-    def _write_materials(self, path: Path) -> None:
-        lines = [f"# {SIGNATURE}"]
-        for index, material in enumerate(self.clip.look.materials):
-            lines += [
-                f"newmtl material_{index}",
-                "Kd {:.6g} {:.6g} {:.6g}".format(*material.color),
-                "Ks 0 0 0",
-            ]
-            if material.texture:
-                lines.append(f"map_Kd {write_texture(path.parent, material.texture)}")
-        write_text(path, "\n".join(lines) + "\n")
+        self.tail += b"s 1\n"
+        for layer, own_names in zip(clip.layers, names, strict=True):
+            own, rows = np.split(rows, [len(layer.faces)])
+            self.tail += _face_lines(layer, own_names, pattern, own)
 
     def frame(self, frame: int) -> bytes:
-        points, faces = self.clip.sequence.vertices[frame], self.clip.sequence.faces
+        points = self.clip.points(frame)
         if self.colors is None:
             vertices = _lines("v %.9g %.9g %.9g\n", points)
         else:
-            colors = self.clip.fade.at(frame, self.colors) if self.clip.fade else self.colors
-            vertices = _lines("v %.9g %.9g %.9g %.4f %.4f %.4f\n", np.hstack([points, to_srgb(colors)]))
-        normals = _lines("vn %.4f %.4f %.4f\n", smooth_normals(points, faces)) if self.has_normals else b""
-        return b"".join([self.head, vertices, normals, self.tail])
+            colors = to_srgb(self.clip.faded(frame, self.colors))
+            vertices = _lines("v %.9g %.9g %.9g %.4f %.4f %.4f\n", np.hstack([points, colors]))
+        normals = (_lines("vn %.4f %.4f %.4f\n", own.at(frame)) for own in self.normals)
+        return b"".join([self.head, vertices, *normals, self.tail])
+
+
+def _vertex_colors(clip: Clip) -> Floats | None:
+    """They multiply the materials, so a layer that has none is white."""
+    if all(layer.look.colors is None for layer in clip.layers):
+        return None
+    corners = [
+        np.ones((len(layer.faces), 3, 3)) if layer.look.colors is None else layer.look.colors
+        for layer in clip.layers
+    ]
+    return vertex_means(np.concatenate(corners), clip.faces, clip.sequence.vertices.shape[1])
+
+
+def _face_lines(layer: Layer, names: list[str], pattern: str, rows: Ints) -> bytes:
+    material = layer.face_material
+    starts = np.flatnonzero(np.diff(material, prepend=-1))
+    return f"g {layer.name}\n".encode() * bool(layer.name) + b"".join(
+        (f"usemtl {names[material[start]]}\n".encode() if names else b"") + _lines(pattern, run)
+        for start, run in zip(starts, np.split(rows, starts[1:]), strict=True)
+    )

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tasks.export.clip import Clip
-from tasks.export.colors import dress
-from tasks.export.extras import SkeletonTrack, bone_mesh, compatible_source, compatible_target
+from tasks.export.extras import SkeletonTrack, bone_mesh, compatible
 from tasks.export.formats import destinations, frame_folder, write_clip
+from tasks.export.layers import dress
 from tasks.export.npz import write_arrays, write_correspondence, write_npz
 from tasks.export.ownership import check_replaceable
 from tasks.export.settings import Format, OutputSettings
@@ -77,21 +77,29 @@ def write_outputs(
     check_outputs(folder, settings, inputs)
     paths, notes = [folder / CORRESPONDENCE], _left_over(folder, settings)
     write_correspondence(paths[0], surface_map)
-    clip = dress(morph, surface_map, source, target, settings.colors)
+    sequence = replace(
+        morph.sequence,
+        up_axis=morph.sequence.up_axis or source.up_axis,
+        meters_per_unit=morph.sequence.meters_per_unit or source.meters_per_unit,
+    )
+    weight, clip = morph.timeline.shape_weight, None
     for kind in settings.formats:
         path = _morph_path(folder, kind)
         paths.append(destinations(path)[0])
         if kind is Format.npz:
-            write_npz(path, clip.sequence, morph.timeline)
+            write_npz(path, sequence, morph.timeline)
         elif kind is not Format.mp4:
+            clip = clip or dress(
+                sequence, weight, morph.shown, surface_map, (source, target), settings.colors
+            )
             notes += write_clip(path, clip)
         elif video_frames is None:
             raise ValueError("MP4 needs video_frames")
         else:
-            write_mp4(path, video_frames, clip.sequence.fps)
+            write_mp4(path, video_frames, sequence.fps)
     if settings.extras:
         rigging = rigging or Rigging()
-        owners = {"source": source, "target": target, "morph": clip.sequence}
+        owners = {"source": source, "target": target, "morph": sequence}
         notes += _write_extras(folder, settings, _extra_meshes(surface_map, owners, rigging), rigging)
         paths.append(folder / EXTRAS_FOLDER)
     return Written(tuple(paths), tuple(dict.fromkeys(notes)))
@@ -106,30 +114,30 @@ def _left_over(folder: Path, settings: OutputSettings) -> list[str]:
 
 def _extra_meshes(
     surface_map: SurfaceMap, owners: Mapping[str, MeshSequence], rigging: Rigging
-) -> Iterator[tuple[str, MeshSequence]]:
+) -> Iterator[tuple[str, Clip]]:
     """One at a time, as each may be as large as an input."""
-    yield "source_compatible", compatible_source(surface_map, owners["source"])
-    yield "target_compatible", compatible_target(surface_map, owners["source"], owners["target"])
+    for number, side in enumerate(("source", "target")):
+        yield f"{side}_compatible", compatible(surface_map, (owners["source"], owners["target"]), number)
     bones = {side: bone_mesh(skeleton) for side, skeleton in rigging.skeletons.items()}
     for part, meshes in (("skeleton", bones), ("cage", rigging.cages)):
         for side, mesh in meshes.items():
             owner = owners[side]
             yield (
                 f"{side}_{part}",
-                replace(mesh, up_axis=owner.up_axis, meters_per_unit=owner.meters_per_unit),
+                Clip(replace(mesh, up_axis=owner.up_axis, meters_per_unit=owner.meters_per_unit)),
             )
 
 
 def _write_extras(
-    folder: Path, settings: OutputSettings, meshes: Iterable[tuple[str, MeshSequence]], rigging: Rigging
+    folder: Path, settings: OutputSettings, meshes: Iterable[tuple[str, Clip]], rigging: Rigging
 ) -> list[str]:
     notes = []
-    for name, mesh in meshes:
+    for name, clip in meshes:
         side, part = name.split("_")
         for path in _extra_paths(folder, settings, name):
             if part == "skeleton" and path.suffix == ".npz":
                 skeleton = rigging.skeletons[side]
                 write_arrays(path, joints=skeleton.joints, parents=skeleton.parents, fps=skeleton.fps)
             else:
-                notes += write_clip(path, Clip(mesh))
+                notes += write_clip(path, clip)
     return notes

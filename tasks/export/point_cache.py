@@ -11,8 +11,7 @@ from tasks.runtime.files import atomic_file, write_bytes
 
 
 def write_point_cache(path: Path, clip: Clip) -> None:
-    vertices = clip.sequence.vertices
-    frames, count, _ = vertices.shape
+    frames, count, _ = clip.sequence.vertices.shape
     if path.suffix.lower() == ".pc2":
         header, number = struct.pack("<12siiffi", b"POINTCACHE2", 1, count, 0, 1, frames), "<f4"
     else:
@@ -20,8 +19,8 @@ def write_point_cache(path: Path, clip: Clip) -> None:
         header, number = struct.pack(">ii", frames, count) + times.tobytes(), ">f4"
     with atomic_file(path) as draft, draft.open("wb") as file:
         file.write(header)
-        for points in vertices:
-            file.write(np.ascontiguousarray(points, number).data)
+        for frame in range(frames):
+            file.write(np.ascontiguousarray(clip.points(frame), number).data)
         file.flush()
         _write_mesh(path, clip)
 

@@ -18,7 +18,7 @@ class Format(Enum):
 
 
 class Colors(Enum):
-    fade = "fade"  # from the source's colours to the target's, with the shape weight
+    fade = "fade"  # from the source's look to the target's, with the shape
     source = "source"  # the source's materials and textures throughout
     target = "target"  # the target's, with the target's UVs
 

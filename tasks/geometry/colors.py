@@ -1,6 +1,7 @@
 """The colour of a mesh at points on its surface."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,14 +32,27 @@ def colors_at(look: Appearance, points: SurfacePoints) -> Floats:
     return colors.clip(0, 1)
 
 
-def _sample(texture: Texture, uvs: Floats) -> Floats:
-    """Bilinear, in linear light."""
+def pixels_of(texture: Texture) -> Ints:
+    """[height, width, 4] uint8, RGBA as the file holds it."""
     from PIL import Image
 
     image: Image.Image = Image.open(io.BytesIO(texture.image.tobytes()))
     if image.mode.startswith("I"):  # 16-bit grey, which a plain conversion would clip
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    pixels, linear = np.asarray(image.convert("RGB")), to_linear(np.arange(256) / 255)
+    return np.asarray(image.convert("RGBA"))
+
+
+def with_pixels(texture: Texture, pixels: Ints) -> Texture:
+    """The texture with another image: grey [height, width], RGB or RGBA."""
+    from PIL import Image
+
+    Image.fromarray(np.ascontiguousarray(pixels)).save(file := io.BytesIO(), "PNG")
+    return replace(texture, image=np.frombuffer(file.getvalue(), np.uint8), kind="png")
+
+
+def _sample(texture: Texture, uvs: Floats) -> Floats:
+    """Bilinear, in linear light."""
+    pixels, linear = pixels_of(texture)[..., :3], to_linear(np.arange(256) / 255)
     height, width, _ = pixels.shape
     columns = _neighbours(uvs[:, 0] * width, width, texture.wrap_u)
     rows = _neighbours((1 - uvs[:, 1]) * height, height, texture.wrap_v)

@@ -1,13 +1,27 @@
-"""The diffuse colour and texture of Wavefront materials."""
+"""Wavefront materials, with the statements that Blender adds for physically based ones."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from tasks.geometry.colors import pixels_of
+from tasks.load.channels import Channel, factors, packed, with_alpha
 from tasks.load.textures import find_beside, read_texture
-from tasks.model.appearance import WHITE, Material
+from tasks.model.appearance import (
+    BLACK,
+    NEUTRAL_GREY,
+    ROUGHNESS,
+    AlphaMode,
+    Material,
+    Texture,
+    UvTransform,
+    Wrap,
+)
 
+MAPS = ("map_kd", "map_d", "map_ke", "map_pr", "map_pm", "norm", "map_bump", "bump")
 # Options such as "-s 1 1 1" or "-clamp on" come before the file's name, which may hold spaces.
 MAP_OPTIONS = re.compile(r"^(?:-[a-z]+(?:\s+(?:[-+]?[\d.]+|on|off|[rgbmlz])(?=\s))+\s+)*", re.IGNORECASE)
 
@@ -31,22 +45,69 @@ def read_library(path: Path) -> dict[str, dict[str, str]]:
     return library
 
 
-def texture_name(statements: dict[str, str]) -> str:
-    return MAP_OPTIONS.sub("", statements.get("map_kd", ""))
+def texture_names(statements: dict[str, str]) -> list[str]:
+    return [MAP_OPTIONS.sub("", statements[keyword]) for keyword in MAPS if keyword in statements]
 
 
-def make_material(library: Path, statements: dict[str, str], notes: list[str]) -> Material:
-    name = texture_name(statements)
-    # As in Blender and Maya, a texture replaces Kd. Maya even writes Kd 0 0 0 beside one.
-    if name and (texture := read_texture(library, name, notes)):
-        return Material(WHITE, texture)
-    if "kd" not in statements:
-        return Material()
-    try:
-        color = np.broadcast_to(np.array(statements["kd"].split()[:3], float), 3)
-    except ValueError:
-        notes.append(f"The colour 'Kd {statements['kd']}' is not RGB, so its material is grey.")
-        return Material()
-    return (
-        Material() if name and not color.any() else Material(tuple(np.nan_to_num(color).clip(0, 1).tolist()))
+def make_material(name: str, library: Path, statements: dict[str, str], notes: list[str]) -> Material:
+    """As in Blender and Maya, a map replaces its factor. Maya even writes Kd 0 0 0 beside one."""
+    maps = {key: _texture(library, statements[key], notes) for key in MAPS if key in statements}
+
+    def numbers(keyword: str, default: Any, most: float = 1) -> Any:
+        if maps.get(f"map_{keyword}"):
+            return factors(1, np.size(default))
+        if keyword not in statements:
+            return default
+        try:
+            return factors(statements[keyword].split()[: np.size(default)], np.size(default), most)
+        except ValueError:
+            notes.append(f"'{keyword.title()} {statements[keyword]}' of material {name} is left out.")
+            return default
+
+    def channel(keyword: str) -> Channel | None:
+        texture = maps.get(keyword)
+        if texture is None:
+            return None
+        named = re.search(r"-imfchan\s+([rgbm])", statements[keyword])
+        has_matte = keyword == "map_d" and pixels_of(texture)[..., 3].min() < 255
+        return Channel(texture, "rgbm".index(named[1]) if named else 3 * int(has_matte))
+
+    color, alpha = numbers("kd", NEUTRAL_GREY), numbers("d", 1 - numbers("tr", 0.0))
+    gloss = numbers("ns", 1000 * (1 - ROUGHNESS) ** 2, 1000)  # Blender's rule
+    bump = maps.get("map_bump") or maps.get("bump")
+    if bump and not np.ptp(pixels_of(bump)[..., :3], axis=2).any():  # Blender writes normal maps there
+        notes.append(f"Texture {bump.name} is a height map, and is left out. Bake it into a normal map.")
+        bump = None
+    return Material(
+        NEUTRAL_GREY if "map_kd" in maps and not any(color) else color,
+        with_alpha(maps.get("map_kd"), channel("map_d"), notes),
+        name,
+        alpha,
+        AlphaMode.blend if alpha < 1 or maps.get("map_d") else AlphaMode.opaque,
+        metallic=numbers("pm", 0.0),
+        roughness=numbers("pr", 1 - (gloss / 1000) ** 0.5),
+        emissive=numbers("ke", BLACK),
+        metallic_roughness_map=packed({1: channel("map_pr"), 2: channel("map_pm")}, notes),
+        normal_map=maps.get("norm") or bump,
+        emissive_map=maps.get("map_ke"),
+    )
+
+
+def _texture(library: Path, statement: str, notes: list[str]) -> Texture | None:
+    name = MAP_OPTIONS.sub("", statement)
+    texture, options = read_texture(library, name, notes), statement.removesuffix(name)
+
+    def option(flag: str, *defaults: float) -> tuple[float, ...]:
+        found = re.search(rf"-{flag}((?:\s+[-+]?(?:\d+\.?\d*|\.\d+)(?=\s))+)", options)
+        given = [float(word) for word in found[1].split()] if found else []
+        return (*given, *defaults[len(given) :])[: len(defaults)]
+
+    wrap = Wrap.clamp if re.search(r"-clamp\s+on", options) else Wrap.repeat
+    transform = UvTransform(option("o", 0, 0), 0, option("s", 1, 1))
+    return texture and replace(
+        texture,
+        wrap_u=wrap,
+        wrap_v=wrap,
+        transform=None if transform == UvTransform() else transform,
+        strength=option("bm", 1)[0],
     )

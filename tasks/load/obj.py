@@ -9,10 +9,12 @@ import numpy as np
 
 from tasks.load import mtl
 from tasks.load.checks import bad_file
+from tasks.load.merge import merge_appearances
 from tasks.load.mesh_file import MeshFile, number_table, read_text, tokens_by_line
 from tasks.load.polygons import run_starts
+from tasks.load.shading import authored_shading, polygon_shading
 from tasks.load.textures import find_beside
-from tasks.model.appearance import Appearance, Material, to_linear
+from tasks.model.appearance import FLAT, Appearance, Material, Shading, to_linear
 from tasks.model.arrays import Floats, Ints
 from tasks.model.errors import InputError
 
@@ -61,11 +63,11 @@ class ObjFile(MeshFile):
         return number_table(self.path, lines, columns, lambda number: self._line_name(keyword, number))
 
     @cached_property
-    def _corners(self) -> tuple[Ints, Ints, Ints]:
-        """Corners in each face, and each corner's `v` and `vt` numbers as written (0 if absent)."""
+    def _corners(self) -> tuple[Ints, ...]:
+        """Corners in each face, and each corner's `v`, `vt` and `vn` numbers as written (0 if absent)."""
         text = self.face_text
         if not text.strip():
-            return np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.int64)
+            return (np.empty(0, np.int64),) * 4
         valid = FACE_LINES.match(text)
         if valid and valid.end() < len(text):
             line = self._line_name("f", text.count("\n", 0, valid.end()))
@@ -76,17 +78,17 @@ class ObjFile(MeshFile):
         fields = 1 + np.diff(np.searchsorted(np.flatnonzero(raw == ord("/")), np.append(starts, len(raw))))
         numbers = np.fromstring(text.replace("/", " "), np.int64, sep=" ")
         first = run_starts(fields)
-        return counts, numbers[first], np.where(fields > 1, numbers.take(first + 1, mode="clip"), 0)
+        return counts, *(np.where(fields > k, numbers.take(first + k, mode="clip"), 0) for k in range(3))
 
     def _resolve(self, keyword: str, written: Ints) -> Ints:
         """Zero-based indices. A negative one counts back from the last such statement before its face."""
         if not (written < 0).any():
             return written - 1
-        so_far = np.repeat(np.searchsorted(self._places(keyword), self._places("f")), self._corners[0])
+        so_far = np.repeat(self._in_force(keyword), self._corners[0])
         return np.where(written < 0, so_far + written, written - 1)
 
     def polygons(self) -> tuple[Ints, Ints]:
-        counts, written, _ = self._corners
+        counts, written = self._corners[:2]
         indices = self._resolve("v", written)
         outside = (indices < 0) | (indices >= len(self.vertices))
         if outside.any():
@@ -112,29 +114,50 @@ class ObjFile(MeshFile):
             )
 
     def appearance(self, corners: Ints, faces: Ints, notes: list[str]) -> Appearance | None:
-        uvs, colors = self._uvs(notes), self._colors(notes)
+        uvs, colors = self._at_corners("vt", "UVs", notes), self._colors(notes)
         materials, polygon_material = self._materials(notes)
-        if uvs is None and colors is None and not materials:
-            return None
-        return Appearance(
+        look = Appearance(
             materials,
             np.repeat(polygon_material, self._corners[0] - 2) if materials else None,
             None if uvs is None else uvs[corners],
             None if colors is None else colors[faces],
+            shading=self._shading(corners, faces, notes),
         )
+        return merge_appearances([look], [len(faces)])
 
-    def _uvs(self, notes: list[str]) -> Floats | None:
-        written = self._corners[2]
+    def _at_corners(self, keyword: str, what: str, notes: list[str]) -> Floats | None:
+        """The `vt` or `vn` of every corner, and zeros where it names none."""
+        width = {"vt": 2, "vn": 3}[keyword]
+        written = self._corners[width]
         if not written.any():
             return None
-        table = self._table("vt", [line.partition("#")[0] + " 0" for line in self._lines("vt")], 2)
-        indices = self._resolve("vt", written)
+        table = self._table(keyword, [line.partition("#")[0] + " 0" for line in self._lines(keyword)], width)
+        indices = self._resolve(keyword, written)
         if ((indices >= len(table)) | ((indices < 0) & (written != 0))).any():
-            notes.append("Faces use UVs that the file does not hold, so all UVs are left out.")
+            notes.append(f"Faces use {what} that the file does not hold, so all {what} are left out.")
             return None
         return np.where(
             written[:, None] != 0, np.nan_to_num(table, posinf=0, neginf=0)[indices], np.float32(0)
         )
+
+    def _shading(self, corners: Ints, faces: Ints, notes: list[str]) -> Shading | None:
+        """From the normals, or else the smoothing groups. A file that has neither is smooth."""
+        try:
+            normals = self._at_corners("vn", "normals", notes)
+        except InputError:
+            normals = None
+            notes.append("Some normals are not numbers, so all normals are left out.")
+        if normals is not None:
+            return authored_shading(normals[corners], self.vertices[faces], np.eye(3))
+        names = ["unstated", *(line.partition("#")[0].strip().lower() for line in self._lines("s"))]
+        if len(names) == 1:
+            return None
+        groups = np.where(np.isin(names, ("off", "0")), FLAT, np.unique(names, return_inverse=True)[1])
+        return polygon_shading(groups[self._in_force("s")], self._corners[0])
+
+    def _in_force(self, keyword: str) -> Ints:
+        """For each face, how many such statements come before it."""
+        return np.searchsorted(self._places(keyword), self._places("f"))
 
     def _colors(self, notes: list[str]) -> Floats | None:
         if len(self.vertex_lines[0].partition("#")[0].split()) < 6:
@@ -160,10 +183,10 @@ class ObjFile(MeshFile):
         if not any(name in known for name in names):
             return (), np.empty(0, np.int64)
         distinct, name_index = np.unique(names, return_inverse=True)
-        in_force = np.searchsorted(self._places("usemtl"), self._places("f"))
-        used, polygon_material = np.unique(name_index[in_force], return_inverse=True)
+        used, polygon_material = np.unique(name_index[self._in_force("usemtl")], return_inverse=True)
         materials = (
-            mtl.make_material(*known[name], notes) if name in known else Material() for name in distinct[used]
+            mtl.make_material(name, *known[name], notes) if name in known else Material()
+            for name in distinct[used].tolist()
         )
         return tuple(materials), polygon_material
 
@@ -177,8 +200,9 @@ def obj_companions(path: Path) -> list[Path]:
     statements = re.findall(r"mtllib[ \t](.*)", read_text(path))
     libraries = [file for statement in statements for file in mtl.library_files(path, statement)]
     textures = [
-        find_beside(file, mtl.texture_name(body))
+        find_beside(file, name)
         for file in libraries
         for body in mtl.read_library(file).values()
+        for name in mtl.texture_names(body)
     ]
     return libraries + [texture for texture in textures if texture]

@@ -110,18 +110,11 @@ def _shells(character: Character) -> Ints:
 def _with_only(character: Character, kept: Mask, why: str) -> Character:
     names = dict.fromkeys(character.parts[part] for part in np.unique(np.asarray(character.face_part)[~kept]))
 
-    def chosen(values: Floats | None) -> Floats | None:
-        return None if values is None else values[kept]
-
-    look = character.appearance
     return replace(
         character,
         faces=character.faces[kept],
-        face_part=chosen(character.face_part),
-        appearance=look
-        and replace(
-            look, face_material=chosen(look.face_material), uvs=chosen(look.uvs), colors=chosen(look.colors)
-        ),
+        face_part=np.asarray(character.face_part)[kept],
+        appearance=character.appearance and character.appearance.of_faces(kept),
         file_faces=character.faces if character.file_faces is None else character.file_faces,
         notes=(*character.notes, f"{why}: {_listed(list(names))}."),
     )

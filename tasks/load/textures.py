@@ -1,16 +1,14 @@
 """Texture images. A mesh whose texture cannot be read is still a good mesh, so failures become notes."""
 
 import io
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
-from tasks.model.appearance import Texture, Wrap
+from tasks.model.appearance import Texture
 
 
-def decode_texture(
-    data: bytes | None, name: str, notes: list[str], wrap_u: Wrap = Wrap.repeat, wrap_v: Wrap = Wrap.repeat
-) -> Texture | None:
+def decode_texture(data: bytes | None, name: str, notes: list[str]) -> Texture | None:
     """`data` is None for a file that was not found."""
     from PIL import Image
 
@@ -22,12 +20,15 @@ def decode_texture(
         image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP", "TGA", "BMP", "TIFF"))
         image.load()
         if image.format not in ("PNG", "JPEG"):  # the two that every output format accepts
-            image.convert("RGB").save(converted := io.BytesIO(), "PNG")
+            image.convert("RGBA" if image.has_transparency_data else "RGB").save(
+                converted := io.BytesIO(), "PNG"
+            )
             data = converted.getvalue()
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         notes.append(f"Texture {name} is damaged, too large or of an unknown type, and is left out.")
         return None
-    return Texture(np.frombuffer(data, np.uint8), "jpeg" if image.format == "JPEG" else "png", wrap_u, wrap_v)
+    kind = "jpeg" if image.format == "JPEG" else "png"
+    return Texture(np.frombuffer(data, np.uint8), kind, name=PureWindowsPath(name).stem)
 
 
 def find_beside(owner: Path, name: str) -> Path | None:

@@ -14,6 +14,7 @@ from tasks.load.keyframes import sample_times
 from tasks.load.merge import merge_appearances
 from tasks.load.polygons import triangle_corners
 from tasks.load.usd_materials import UsdMaterials
+from tasks.load.usd_primvars import Corners, Rest, usd_appearance
 from tasks.load.usd_skin import read_skin
 from tasks.model.arrays import Floats, Ints
 from tasks.model.character import Character
@@ -51,16 +52,17 @@ def read_usd(path: Path) -> Character:
         counts = [len(mesh.GetPointsAttr().Get(times[0])) for mesh in meshes]
         check_size(path, len(times), sum(counts))
         skin = read_skin(stage, meshes, times[0])
+        rests = [Rest.of(mesh, times[0]) for mesh in meshes]  # baking poses the points, but not all normals
         if not UsdSkel.BakeSkinning(stage.Traverse()):
             raise bad_file(path, "its skinning cannot be evaluated")
 
         vertices = np.empty((len(times), sum(counts), 3), np.float32)
         materials, faces, looks, start = UsdMaterials(times[0], notes), [], [], 0
-        for mesh, count in zip(meshes, counts, strict=True):
+        for mesh, count, rest in zip(meshes, counts, rests, strict=True):
             own = vertices[:, start : start + count]
             _fill_points(path, mesh, times, own)
             sizes, indices, corners = _polygons(path, mesh, times, own[0])
-            looks.append(materials.appearance(mesh, sizes, indices, corners))
+            looks.append(usd_appearance(mesh, rest, Corners(sizes, indices, corners), materials))
             faces.append(indices[corners] + start)
             start += count
         parts = tuple(mesh.GetPrim().GetName() for mesh in meshes)

@@ -1,83 +1,141 @@
-"""The diffuse colours of USD meshes: preview surfaces, their textures, and display colours."""
+"""USD preview surfaces and their textures."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from pxr import Ar, UsdGeom, UsdShade
+from pxr import Ar, UsdShade
 
+from tasks.load.channels import Channel, factors, packed, with_alpha
 from tasks.load.textures import decode_texture
-from tasks.model.appearance import WHITE, Appearance, Material, Wrap
-from tasks.model.arrays import Floats, Ints
+from tasks.model.appearance import BLACK, NEUTRAL_GREY, WHITE, AlphaMode, Material, Texture, UvTransform, Wrap
+
+DEFAULT_IOR = 1.5
+
+
+class Surface(NamedTuple):
+    material: Material
+    color_primvar: str | None  # which holds its colour, if any does
+
+
+class Socket(NamedTuple):
+    """An input of a preview surface: a factor, times a map if it has one."""
+
+    factor: Any
+    texture: Texture | None = None
+    number: int = 0  # the map's channel, for a single value
+
+    @property
+    def channel(self) -> Channel | None:
+        return Channel(self.texture, self.number) if self.texture else None
 
 
 class UsdMaterials:
     def __init__(self, time: float, notes: list[str]) -> None:
         self.time, self.notes = time, notes
-        self._known: dict[Any, Material | None] = {}
+        self._known: dict[Any, Surface] = {}
+        self._images: dict[str, Texture | None] = {}
 
-    def appearance(self, mesh: Any, sizes: Ints, indices: Ints, corners: Ints) -> Appearance:
-        polygon = np.repeat(np.arange(len(sizes)), sizes)[corners]
-        places = {"constant": 0 * corners, "uniform": polygon, "faceVarying": corners}
-        places |= dict.fromkeys(("vertex", "varying"), indices[corners])
-        primvars = UsdGeom.PrimvarsAPI(mesh)
-        uv_sets = [p for p in primvars.GetPrimvarsWithValues() if p.GetTypeName().role == "TextureCoordinate"]
-        uvs = self._at_corners(next(filter(None, [primvars.GetPrimvar("st"), *uv_sets]), None), places, 2)
-
-        bound, polygon_material = [self._bound(mesh.GetPrim())], np.zeros(len(sizes), np.int64)
-        for subset in UsdShade.MaterialBindingAPI(mesh).GetMaterialBindSubsets():
-            members = np.array(subset.GetIndicesAttr().Get(self.time) or [], np.int64)
-            polygon_material[np.isin(np.arange(len(sizes)), members)] = len(bound)
-            bound.append(self._bound(subset.GetPrim()))
-        if any(bound):
-            return Appearance(tuple(m or Material() for m in bound), polygon_material[polygon[:, 0]], uvs)
-        colors = self._at_corners(primvars.FindPrimvarWithInheritance("displayColor"), places, 3)
-        return Appearance(uvs=uvs, colors=colors)
-
-    def _at_corners(self, primvar: Any, places: dict[str, Ints], width: int) -> Floats | None:
-        if not primvar or not primvar.HasAuthoredValue():
-            return None
-        values = np.array(primvar.ComputeFlattened(self.time) or [], np.float32, ndmin=2)
-        rows = places.get(primvar.GetInterpolation())
-        if rows is None or values.shape[1] < width or rows.max() >= len(values):
-            self.notes.append(
-                f"The primvar {primvar.GetPrimvarName()} does not fit its mesh, and is left out."
-            )
-            return None
-        return np.nan_to_num(values[:, :width], posinf=0, neginf=0)[rows]
-
-    def _bound(self, prim: Any) -> Material | None:
+    def bound(self, prim: Any, uv_names: tuple[str, ...], double_sided: bool) -> Surface | None:
+        """On a mesh with these UV sets. None if there is no material, or it has no preview surface."""
         material, _ = UsdShade.MaterialBindingAPI(prim).ComputeBoundMaterial()
-        if material and material.GetPath() not in self._known:
-            self._known[material.GetPath()] = self._diffuse(material.ComputeSurfaceSource()[0])
-        return self._known[material.GetPath()] if material else None
+        shader = material.ComputeSurfaceSource()[0] if material else None
+        if not shader or shader.GetShaderId() != "UsdPreviewSurface":
+            if material:
+                self.notes.append(
+                    f"Material {material.GetPath().name} has no preview surface, and is left out."
+                )
+            return None
+        key = material.GetPath(), uv_names, double_sided
+        if key not in self._known:
+            own = replace(self._material(shader, uv_names), name=key[0].name, double_sided=double_sided)
+            reader, _ = self._upstream(shader, "diffuseColor", "UsdPrimvarReader_float3")
+            primvar = reader and self._value(reader, "varname")
+            self._known[key] = Surface(replace(own, color=WHITE) if primvar else own, primvar)
+        return self._known[key]
 
-    def _diffuse(self, surface: Any) -> Material | None:
-        """None where the surface leaves its colour to a primvar, or is no preview surface."""
-        socket = surface.GetInput("diffuseColor") if surface else None
-        for source in socket.GetValueProducingAttributes() if socket else ():
-            if (color := source.Get(self.time)) is not None:
-                return Material(_rgb(color))
-            shader = UsdShade.Shader(source.GetPrim())
-            if shader and shader.GetShaderId() == "UsdUVTexture":
-                return self._textured(shader)
-        return None
+    def _material(self, shader: Any, uv_names: tuple[str, ...]) -> Material:
+        def socket(name: str, default: Any, most: float = 1) -> Socket:
+            width = np.size(default)
+            sampler, output = self._upstream(shader, name, "UsdUVTexture")
+            if sampler and (texture := self._texture(sampler, uv_names)):
+                number = max("rgba".find(output), 0)
+                scale = np.resize(self._value(sampler, "scale", 1), 4)[number : number + width]
+                return Socket(factors(scale, width, most), texture, number)
+            return Socket(factors(np.resize(self._value(shader, name, default), width), width, most))
 
-    def _textured(self, shader: Any) -> Material:
-        def value(name: str) -> Any:
-            sources = socket.GetValueProducingAttributes() if (socket := shader.GetInput(name)) else ()
-            return sources[0].Get(self.time) if sources else None
+        color, opacity = socket("diffuseColor", NEUTRAL_GREY), socket("opacity", 1)
+        metallic, roughness = socket("metallic", 0), socket("roughness", 0.5)
+        emissive, normal = socket("emissiveColor", BLACK, 1e6), socket("normal", WHITE, 1e6)
+        cutoff, ior = socket("opacityThreshold", 0).factor, socket("ior", DEFAULT_IOR, 1e6).factor
+        blends = AlphaMode.blend if opacity.texture or opacity.factor < 1 else AlphaMode.opaque
+        glow, coat = max(1, *emissive.factor), socket("clearcoat", 0).factor
+        extensions: dict[str, Any] = {}
+        if glow > 1:
+            extensions["KHR_materials_emissive_strength"] = {"emissiveStrength": glow}
+        if ior != DEFAULT_IOR:
+            extensions["KHR_materials_ior"] = {"ior": max(ior, 1)}
+        if coat:
+            extensions["KHR_materials_clearcoat"] = {
+                "clearcoatFactor": coat,
+                "clearcoatRoughnessFactor": socket("clearcoatRoughness", 0.01).factor,
+            }
+        # A normal map is scaled by 2 to undo its encoding, unless its file leaves that to the reader.
+        strength = 1 if normal.factor == WHITE else normal.factor[0] / 2
+        return Material(
+            color.factor,
+            with_alpha(color.texture, opacity.channel, self.notes),
+            alpha=opacity.factor,
+            alpha_mode=AlphaMode.mask if cutoff else blends,
+            alpha_cutoff=cutoff or 0.5,
+            metallic=metallic.factor,
+            roughness=roughness.factor,
+            emissive=tuple(value / glow for value in emissive.factor),
+            metallic_roughness_map=packed({1: roughness.channel, 2: metallic.channel}, self.notes),
+            normal_map=normal.texture and replace(normal.texture, strength=strength),
+            occlusion_map=self._occlusion(socket("occlusion", 1)),
+            emissive_map=emissive.texture,
+            extensions=extensions,
+        )
 
-        file = value("file")
-        found = getattr(file, "resolvedPath", "")
-        asset = Ar.GetResolver().OpenAsset(Ar.ResolvedPath(found)) if found else None
-        data = bytes(asset.GetBuffer()) if asset else None
-        texture = decode_texture(data, getattr(file, "path", "of a material"), self.notes)
-        if texture is None:
-            return Material()
-        wrap_u, wrap_v = (Wrap.__members__.get(value(name), Wrap.repeat) for name in ("wrapS", "wrapT"))
-        return Material(_rgb(value("scale") or WHITE), replace(texture, wrap_u=wrap_u, wrap_v=wrap_v))
+    def _occlusion(self, socket: Socket) -> Texture | None:
+        texture = packed({0: socket.channel}, self.notes)
+        return texture and replace(texture, strength=socket.factor)
 
+    def _sources(self, shader: Any, name: str) -> list[Any]:
+        return socket.GetValueProducingAttributes() if (socket := shader.GetInput(name)) else []
 
-def _rgb(color: Any) -> tuple[float, ...]:
-    return tuple(np.nan_to_num(np.resize(np.array(color, float), 3)).clip(0, 1).tolist())
+    def _value(self, shader: Any, name: str, default: Any = None) -> Any:
+        values = (source.Get(self.time) for source in self._sources(shader, name))
+        return next((value for value in values if value is not None), default)
+
+    def _upstream(self, shader: Any, name: str, kind: str) -> tuple[Any, str]:
+        """The shader of this kind that feeds an input, or None; and the name of its output."""
+        for source in self._sources(shader, name):
+            if (feeder := UsdShade.Shader(source.GetPrim())) and feeder.GetShaderId() == kind:
+                return feeder, source.GetBaseName()
+        return None, ""
+
+    def _texture(self, sampler: Any, uv_names: tuple[str, ...]) -> Texture | None:
+        file = self._value(sampler, "file")
+        found, name = getattr(file, "resolvedPath", ""), getattr(file, "path", "of a material")
+        if (key := found or name) not in self._images:
+            asset = Ar.GetResolver().OpenAsset(Ar.ResolvedPath(found)) if found else None
+            self._images[key] = decode_texture(bytes(asset.GetBuffer()) if asset else None, name, self.notes)
+        image, transform, feed = self._images[key], UvTransform(), (sampler, "st")
+        if placer := self._upstream(sampler, "st", "UsdTransform2d")[0]:
+            feed = placer, "in"
+            transform = UvTransform(
+                tuple(np.resize(self._value(placer, "translation", 0), 2).astype(float).tolist()),
+                float(np.radians(self._value(placer, "rotation", 0))),
+                tuple(np.resize(self._value(placer, "scale", 1), 2).astype(float).tolist()),
+            )
+        reader, _ = self._upstream(*feed, "UsdPrimvarReader_float2")
+        uv_name = reader and self._value(reader, "varname")
+        return image and replace(
+            image,
+            wrap_u=Wrap.__members__.get(self._value(sampler, "wrapS"), Wrap.repeat),
+            wrap_v=Wrap.__members__.get(self._value(sampler, "wrapT"), Wrap.repeat),
+            uv_set=uv_names.index(uv_name) if uv_name in uv_names else 0,
+            transform=None if transform == UvTransform() else transform,
+        )

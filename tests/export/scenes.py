@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
+from tasks.export.layers import dress
+from tasks.export.settings import Colors
 from tasks.model.appearance import WHITE, Appearance, Material, Texture
 from tasks.model.morph import Morph, Timeline
 from tasks.model.sequence import MeshSequence
@@ -75,3 +77,9 @@ def morph_between(source, target, weight=None):
 
 def fading():
     return morph_between(textured(torus()), painted(torus(), Material(BLUE)))
+
+
+def dressed(morph, surface_map, source, target, colors=Colors.fade):
+    return dress(
+        morph.sequence, morph.timeline.shape_weight, morph.shown, surface_map, (source, target), colors
+    )

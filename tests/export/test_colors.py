@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from tasks.export.colors import dress
 from tasks.export.settings import Colors
 from tasks.geometry.colors import colors_at
 from tasks.model.appearance import NEUTRAL_GREY, WHITE, Appearance, Material, Texture, Wrap
@@ -10,6 +9,7 @@ from tests.export.scenes import (
     BLUE,
     GREEN,
     RED,
+    dressed,
     fading,
     morph_between,
     painted,
@@ -19,8 +19,13 @@ from tests.export.scenes import (
 )
 
 
+def only_layer(*scene):
+    (layer,) = dressed(*scene).layers
+    return layer
+
+
 def test_uvs_keep_their_seams_on_a_subdivided_mesh():
-    uvs, original = dress(*fading(), Colors.fade).look.uvs.reshape(-1, 3, 3, 2), torus().appearance.uvs
+    uvs, original = only_layer(*fading(), Colors.fade).look.uvs.reshape(-1, 3, 3, 2), torus().appearance.uvs
     np.testing.assert_allclose(uvs[:, :, 0], original, atol=1e-6)
     np.testing.assert_allclose(uvs[:, 0, 2], original.mean(axis=1), atol=1e-6)
 
@@ -35,20 +40,20 @@ def test_uvs_keep_their_seams_on_a_subdivided_mesh():
     ],
 )
 def test_the_texture_stays_where_nothing_fades(target, weight, colors):
-    clip = dress(*morph_between(textured(torus()), target, weight), colors)
-    assert clip.fade is None and clip.look.colors is None and clip.look.materials[0].texture
+    layer = only_layer(*morph_between(textured(torus()), target, weight), colors)
+    assert layer.fade is None and layer.look.colors is None and layer.look.materials[0].texture
 
 
 def test_the_targets_texture_keeps_its_seams():
-    look = dress(*morph_between(painted(torus(), Material(BLUE)), textured(torus())), Colors.target).look
+    look = only_layer(*morph_between(painted(torus(), Material(BLUE)), textured(torus())), Colors.target).look
     assert look.materials[0].texture
     np.testing.assert_allclose(look.uvs[:, 0], torus().appearance.uvs.reshape(-1, 2), atol=1e-5)
 
 
 def test_a_fixed_weight_mixes_once():
-    clip = dress(*morph_between(torus(), painted(torus(), Material(BLUE)), weight=0.5), Colors.fade)
-    assert clip.fade is None
-    np.testing.assert_allclose(clip.look.colors - np.add(NEUTRAL_GREY, BLUE) / 2, 0, atol=1e-6)
+    layer = only_layer(*morph_between(torus(), painted(torus(), Material(BLUE)), weight=0.5), Colors.fade)
+    assert layer.fade is None
+    np.testing.assert_allclose(layer.look.colors - np.add(NEUTRAL_GREY, BLUE) / 2, 0, atol=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -190,7 +190,7 @@ def test_colour_is_material_times_texture_times_vertex_colour(gltf, read):
     }
     gltf.node(gltf.primitive(attributes=attributes, material=material), gltf.primitive(TRIANGLE + 1))
     close(
-        colors_at(read().appearance, SurfacePoints(np.arange(2), np.eye(3)[:2])), [[0, 0.5, 0.25], [0.6] * 3]
+        colors_at(read().appearance, SurfacePoints(np.arange(2), np.eye(3)[:2])), [[0, 0.5, 0.25], [1, 1, 1]]
     )
 
 

@@ -27,6 +27,16 @@ def deform(nodes: Nodes, index: int, primitive: Item, out: Floats) -> bool:
     return bool(np.linalg.det(world[0]) < 0)
 
 
+def rest_transform(nodes: Nodes, index: int, primitive: Item) -> Floats:
+    """[3, 3] how the node, or the first joint of its skin, turns, scales and mirrors the stored mesh."""
+    document, world = nodes.document, nodes.world(index)
+    if is_skinned(document, index, primitive):
+        skin = document.item("skins", document.item("nodes", index)["skin"])
+        world = nodes.world(skin["joints"][0]) @ inverse_binds(document, skin)[0]
+    volumes = np.abs(np.linalg.det(world[:, :3, :3]))
+    return world[np.argmax(volumes > volumes.max() / 2), :3, :3]  # it may pop in from nothing
+
+
 def is_skinned(document: Document, index: int, primitive: Item) -> bool:
     return "skin" in document.item("nodes", index) and "JOINTS_0" in primitive["attributes"]
 

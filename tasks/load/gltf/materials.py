@@ -1,68 +1,126 @@
-"""Base colours, their textures, UVs and vertex colours."""
+"""Materials, their textures, UV sets and vertex colours."""
+
+from dataclasses import replace
+from itertools import count, takewhile
+from typing import Any
 
 import numpy as np
 
+from tasks.load.channels import factors
 from tasks.load.gltf.document import Document, Item
 from tasks.load.textures import decode_texture
-from tasks.model.appearance import WHITE, Appearance, Material, Texture, Wrap
+from tasks.model.appearance import BLACK, WHITE, AlphaMode, Appearance, Material, Texture, UvTransform, Wrap
 from tasks.model.arrays import Floats, Ints
+
+DEFAULT_MATERIAL = Material(WHITE, double_sided=False, metallic=1.0, roughness=1.0, implicit=True)
 
 
 class Materials:
     def __init__(self, document: Document, notes: list[str]) -> None:
         self.document, self.notes = document, notes
-        self._materials: dict[int, Material] = {}
-        self._textures: dict[int, Texture | None] = {}
+        self._materials: dict[int | None, Material] = {None: DEFAULT_MATERIAL}
+        self._images: dict[int | None, Texture | None] = {}
 
     def appearance(self, primitive: Item, faces: Ints) -> Appearance:
         attributes, index = primitive["attributes"], primitive.get("material")
-        color, texture = (WHITE, {}) if index is None else self._base_color(index)
-        transform = texture.get("extensions", {}).get("KHR_texture_transform", {})
-        uv_set = attributes.get(f"TEXCOORD_{transform.get('texCoord', texture.get('texCoord', 0))}")
-        uvs = None if uv_set is None else _placed(self._values(uv_set), transform)[faces]
-        colors = self._values(attributes["COLOR_0"])[:, :3][faces] if "COLOR_0" in attributes else None
-        if index is None:
-            return Appearance(uvs=uvs, colors=colors)
         if index not in self._materials:
-            rgb = np.nan_to_num(np.array(color[:3], float)).reshape(3).clip(0, 1)
-            image = self._texture(texture["index"]) if texture else None
-            self._materials[index] = Material(tuple(rgb.tolist()), image)
-        return Appearance((self._materials[index],), np.zeros(len(faces), np.int64), uvs, colors)
+            self._materials[index] = self._material(self.document.item("materials", primitive["material"]))
+        names = takewhile(attributes.__contains__, map("TEXCOORD_{}".format, count()))
+        uv_sets = [self._values(attributes[name]) * (1, -1) + (0, 1) for name in names]
+        rgba = self._values(attributes["COLOR_0"]) if "COLOR_0" in attributes else None
+        return Appearance(
+            (self._materials[index],),
+            np.zeros(len(faces), np.int64),
+            colors=None if rgba is None else rgba[:, [0, 1, 2]][faces],
+            alphas=rgba[:, 3:4][faces] if rgba is not None and (rgba[:, 3:] < 1).any() else None,
+            uv_sets=tuple(uvs.astype(np.float32)[faces] for uvs in uv_sets),
+        )
 
     def _values(self, accessor: int) -> Floats:
         return np.nan_to_num(self.document.array(accessor).astype(np.float32), posinf=0, neginf=0)
 
-    def _base_color(self, index: int) -> tuple[tuple[float, ...], Item]:
-        material = self.document.item("materials", index)
-        if older := material.get("extensions", {}).get("KHR_materials_pbrSpecularGlossiness"):
-            return older.get("diffuseFactor", WHITE), older.get("diffuseTexture", {})
-        surface = material.get("pbrMetallicRoughness", {})
-        return surface.get("baseColorFactor", WHITE), surface.get("baseColorTexture", {})
+    def _material(self, material: Item) -> Material:
+        surface, extensions = material.get("pbrMetallicRoughness", {}), material.get("extensions", {})
+        if older := extensions.get("KHR_materials_pbrSpecularGlossiness"):
+            surface = {
+                "baseColorFactor": older.get("diffuseFactor", 1),
+                "baseColorTexture": older.get("diffuseTexture"),
+                "metallicFactor": 0,
+                "roughnessFactor": 1 - older.get("glossinessFactor", 1),
+            }
+        # Other extensions may point at parts of the file that a result does not have.
+        kept = {name: body for name, body in extensions.items() if "_materials_" in name}
+        self.notes += [
+            f"The material extension {name} is left out." for name in extensions if name not in kept
+        ]
+        rgba = surface.get("baseColorFactor", 1)
+        *color, alpha = factors([*rgba, 1] if np.size(rgba) == 3 else rgba, 4)
+        return Material(
+            tuple(color),
+            self._texture(surface.get("baseColorTexture")),
+            str(material.get("name") or ""),
+            alpha,
+            AlphaMode(material.get("alphaMode", "OPAQUE")),
+            factors(material.get("alphaCutoff", 0.5), 1),
+            bool(material.get("doubleSided")),
+            factors(surface.get("metallicFactor", 1), 1),
+            factors(surface.get("roughnessFactor", 1), 1),
+            factors(material.get("emissiveFactor", BLACK), 3),
+            self._texture(surface.get("metallicRoughnessTexture")),
+            self._texture(material.get("normalTexture")),
+            self._texture(material.get("occlusionTexture")),
+            self._texture(material.get("emissiveTexture")),
+            self._with_textures(kept),
+        )
 
-    def _texture(self, index: int) -> Texture | None:
-        if index not in self._textures:
-            self._textures[index] = self._read_texture(self.document.item("textures", index))
-        return self._textures[index]
+    def _with_textures(self, tree: Any) -> Any:
+        """By glTF's convention, the name of every reference to a texture ends in "Texture"."""
+        if not isinstance(tree, dict):
+            return tree
+        return {
+            key: self._texture(value) if key.endswith("Texture") else self._with_textures(value)
+            for key, value in tree.items()
+        }
 
-    def _read_texture(self, texture: Item) -> Texture | None:
-        document = self.document
+    def _texture(self, reference: Item | None) -> Texture | None:
+        if not reference:
+            return None
+        texture = self.document.item("textures", reference["index"])
         source = texture.get(
             "source", texture.get("extensions", {}).get("EXT_texture_webp", {}).get("source")
         )
+        if source not in self._images:
+            self._images[source] = self._image(source)
+        image = self._images[source]
+        sampler = self.document.item("samplers", texture["sampler"]) if "sampler" in texture else {}
+        transform = reference.get("extensions", {}).get("KHR_texture_transform", {})
+        return image and replace(
+            image,
+            wrap_u=Wrap(sampler.get("wrapS", Wrap.repeat.value)),
+            wrap_v=Wrap(sampler.get("wrapT", Wrap.repeat.value)),
+            mag_filter=sampler.get("magFilter"),
+            min_filter=sampler.get("minFilter"),
+            uv_set=max(0, int(transform.get("texCoord", reference.get("texCoord", 0)))),
+            transform=_transform(transform),
+            strength=float(reference["scale"] if "scale" in reference else reference.get("strength", 1)),
+        )
+
+    def _image(self, source: int | None) -> Texture | None:
+        document = self.document
         image = {} if source is None else document.item("images", source)
         name = image["uri"] if image.get("uri") in document.files else f"image {source}"
         if "bufferView" in image:
             data: bytes | None = bytes(document.view_bytes(image["bufferView"]))
         else:
             data = document.linked_bytes(image["uri"]) if "uri" in image else None
-        sampler = document.item("samplers", texture["sampler"]) if "sampler" in texture else {}
-        wrap_u, wrap_v = (Wrap(sampler.get(key, Wrap.repeat.value)) for key in ("wrapS", "wrapT"))
-        return decode_texture(data, name, self.notes, wrap_u, wrap_v)
+        texture = decode_texture(data, name, self.notes)
+        return texture and replace(texture, name=str(image.get("name") or texture.name))
 
 
-def _placed(uvs: Floats, transform: Item) -> Floats:
-    """After KHR_texture_transform, and with the origin moved from the top left to the bottom left."""
-    angle = transform.get("rotation", 0)
-    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    placed = (uvs * transform.get("scale", (1, 1))) @ turn + transform.get("offset", (0, 0))
-    return (placed * (1, -1) + (0, 1)).astype(np.float32)
+def _transform(stated: Item) -> UvTransform | None:
+    """KHR_texture_transform, with the origin moved from the top left to the bottom left."""
+    (left, top), angle = map(float, stated.get("offset", (0, 0))), float(stated.get("rotation", 0))
+    width, height = map(float, stated.get("scale", (1, 1)))
+    offset = float(left + height * np.sin(angle)), float(1 - top - height * np.cos(angle))
+    transform = UvTransform(offset, angle, (width, height))
+    return None if transform == UvTransform() else transform

@@ -3,20 +3,23 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from tasks.load.checks import bad_file, check_faces, check_finite, check_size
 from tasks.load.gltf.animation import Animation, choose_clip
-from tasks.load.gltf.deform import deform
+from tasks.load.gltf.deform import deform, rest_transform
 from tasks.load.gltf.document import COMPRESSIONS, Document, Item
 from tasks.load.gltf.materials import Materials
 from tasks.load.gltf.nodes import Nodes
 from tasks.load.gltf.skin import read_skin
 from tasks.load.merge import merge_appearances
+from tasks.load.shading import authored_shading
 from tasks.load.weld import weld
-from tasks.model.arrays import Ints
+from tasks.model.appearance import FLAT, Shading
+from tasks.model.arrays import Floats, Ints
 from tasks.model.character import Character
 
 TRIANGLES, STRIP, FAN = 4, 5, 6
@@ -56,9 +59,11 @@ def _read(document: Document, clip: str | None) -> Character:
     faces, looks, start = [], [], 0
     for (node, group), count in zip(groups, counts, strict=True):
         mirrored = deform(nodes, node, group[0], vertices[:, start : start + count])
+        linear = rest_transform(nodes, node, group[0])
         for primitive in group:
             triangles = _triangles(document, primitive, count)[:, [0, 2, 1] if mirrored else [0, 1, 2]]
-            looks.append(materials.appearance(primitive, triangles))
+            shading = _shading(document, primitive, triangles, linear)
+            looks.append(replace(materials.appearance(primitive, triangles), shading=shading))
             faces.append(triangles + start)
         check_size(document.path, 0, 0, sum(map(len, faces)))
         start += count
@@ -79,6 +84,14 @@ def _read(document: Document, clip: str | None) -> Character:
         np.repeat(part, sizes),
         read_skin(document, primitives, np.unique(number, return_index=True)[1], welded, vertices),
     )
+
+
+def _shading(document: Document, primitive: Item, faces: Ints, linear: Floats) -> Shading:
+    attributes = primitive["attributes"]
+    if "NORMAL" not in attributes:
+        return Shading(np.full(faces.shape, FLAT, np.int32))
+    normals, points = (document.array(attributes[name])[faces] for name in ("NORMAL", "POSITION"))
+    return authored_shading(normals, points, linear)
 
 
 def _part_name(document: Document, index: int) -> str:
