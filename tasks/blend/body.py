@@ -27,13 +27,13 @@ class Body:
     track: Track
     cage: HungCage
     binding: Binding
-    layers: Binding | None  # for two layers: the same N places, the N detours, and the carrier's vertices
+    layers: Binding | None  # for two layers: both `Stations` of each vertex, and then the carrier's vertices
     handover: Handover | None
 
     def at_vertices(self, vertices: Ints) -> "Body":
         """The same, for only these vertices of the compatible mesh."""
         count, layers = len(self.binding.bary), self.layers
-        layers = layers and layers[np.r_[vertices, count + vertices, 2 * count : len(layers.bary)]]
+        layers = layers and layers[np.r_[vertices, count + vertices]]
         return replace(
             self,
             binding=self.binding[vertices],
@@ -66,13 +66,19 @@ def make_body(
     track = make_track(rig, source, poses, playback, anchored)
     points, layers = (surface.on_source, surface.on_target)[side], None
     binding = bind(faces[points.face], points.bary, rig.coordinates)
-    if surface.handover:
-        (corners, bary), carrier = surface.handover.detours[side], surface.handover.carriers[side]
+    if surface.stations:
+        corners, bary, carrier = surface.stations[side]
         own = carrier.shape[1] + np.arange(carrier.shape[0])[:, None] + np.zeros(3, np.int64)
-        corners = np.r_[faces[points.face], corners, own]
-        layers = bind(corners, np.r_[points.bary, bary, np.full(own.shape, 1 / 3)], rig.coordinates, carrier)
+        layers = bind(np.r_[*corners, own], np.r_[*bary, np.full(own.shape, 1 / 3)], rig.coordinates, carrier)
     cage, embedding = hang_cage(rig, track, poses, up), rig.embedding
-    handover = surface.handover and replace(surface.handover, carriers=(), detours=())
     return Body(
-        embedding.skeleton, up, embedding.frame, rig.rest.joints, track, cage, binding, layers, handover
+        embedding.skeleton,
+        up,
+        embedding.frame,
+        rig.rest.joints,
+        track,
+        cage,
+        binding,
+        layers,
+        surface.handover,
     )

@@ -7,7 +7,7 @@ import numpy as np
 from tasks.blend.body import Body
 from tasks.blend.cage import NEW, REST, recover
 from tasks.blend.cage_transfer import CageTransfer
-from tasks.blend.handover import detour_shares, shown, sunk
+from tasks.blend.handover import detour_shares, hidden_away, shown
 from tasks.blend.rebuild import add_rebuilt
 from tasks.blend.skeleton import Skeletons
 from tasks.blend.stage import Stage
@@ -58,22 +58,30 @@ def only_vertices(cast: Cast, blended: BlendedSkeletons, vertices: Ints) -> tupl
 
 
 def pose_frame(index: int, cast: Cast, blended: BlendedSkeletons) -> Frame:
-    vertices, cages = pose_frames(np.array([index]), cast, blended)
-    return Frame(vertices[0].astype(np.float32), tuple(cage[0].astype(np.float32) for cage in cages))
+    frames, handover = np.array([index]), cast.bodies[0].handover
+    points, cages = pose_frames(frames, cast, blended)
+    vertices, carrier = np.split(points[0], [len(cast.bodies[0].binding.bary)])
+    if handover and len(carrier):
+        shape = blended.sweep.local(blended.shape[index], blended.sweep.vertices)
+        vertices = hidden_away(handover, vertices, carrier, shape, blended.growth[index])
+    return Frame(vertices.astype(np.float32), tuple(cage[0].astype(np.float32) for cage in cages))
 
 
 def pose_frames(frames: Ints, cast: Cast, blended: BlendedSkeletons) -> tuple[Floats, list[Floats]]:
-    """The vertices [B, N, 3] and both cages [B, C, 3] in these output frames."""
-    handover, sweep = cast.bodies[0].handover, blended.sweep
-    if handover is None:
+    """The vertices [B, N, 3] and both cages [B, C, 3] in these output frames.
+
+    Of two layers, neither is sunk yet. The carrier's vertices follow theirs, unless only some are posed.
+    """
+    source, sweep = cast.bodies[0], blended.sweep
+    if source.handover is None or source.layers is None:
         return _blend(frames, cast, blended, sweep.vertices, [np.ones((1, 1))] * 2)
-    count, shape = len(handover.layer), sweep.local(blended.shape[frames], sweep.vertices)
-    whole = np.ones((len(frames), handover.faces.max() + 1))
-    parts = [np.c_[1 - share, share, whole] for share in detour_shares(handover, shape)]
+    count, shape = len(source.binding.bary), sweep.local(blended.shape[frames], sweep.vertices)
+    carrier = np.ones((len(frames), len(source.layers.bary) - 2 * count))
+    parts = [np.c_[1 - share, share, carrier] for share in detour_shares(source.handover, shape)]
     delays = np.r_[sweep.vertices, sweep.vertices, sweep.carrier] if sweep.last else sweep.vertices
     total, cages = _blend(frames, cast, blended, delays, parts)
-    places, detours, carriers = np.split(total, [count, 2 * count], axis=1)
-    return sunk(handover, places + detours, carriers, shape, blended.growth[frames]), cages
+    total[:, count : 2 * count] += total[:, :count]
+    return total[:, count:], cages
 
 
 def _blend(

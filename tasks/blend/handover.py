@@ -10,39 +10,55 @@ from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.layers import Handover
 
 # In shape weight, counted from a layer's own end.
-SINKING, SETTLING = 0.06, 0.14  # how long it takes to go under, and to lie down
-SPENT = 0.92  # from here on it is not drawn, and rises onto the other's surface
-RELIEF_TIME = 6.0  # how much longer it takes to lie down, for each sqrt(area) that it stands out
+SINKING, FLATTENING = 0.06, 0.1  # how long it takes to go under, and to lie down
+RELIEF_TIME = 6.0  # how much longer the latter takes, for each sqrt(area) that it stands out
+RETIRING = 0.06  # how long it then takes to reach its place on the other body
+SPENT = 0.93  # from here on it is not drawn, and rises onto the other's surface
+DEPTH = 0.006  # in sqrt(area)
+THICKNESS = 0.2  # the most that it sinks into an ear or a fin, as a share of that
+BURIAL = 2.0  # how fast the inner side of a piece draws away from the outer, in depths
 
 
 def at_vertices(handover: Handover, vertices: Ints) -> Handover:
-    """Without the detours, which the bodies hold."""
-    fields = "on_carrier", "layer", "front", "relief", "depth"
-    return replace(handover, detours=(), **{name: getattr(handover, name)[vertices] for name in fields})
+    """Enough for `detour_shares`."""
+    return replace(
+        handover, **{name: getattr(handover, name)[vertices] for name in ("layer", "front", "relief")}
+    )
 
 
-def _progress(handover: Handover, shape: Floats) -> tuple[Floats, Floats]:
-    """[B, N] how far each vertex is from its own end, and [N] how far it is when the front passes."""
-    layer = handover.layer
-    return np.abs(shape - layer), np.abs(handover.front - layer)
+def _phases(handover: Handover, shape: Floats) -> tuple[Floats, Floats, Floats]:
+    """[..., N] from 0 to 1: how far each vertex has sunk, lain down and retired."""
+    front = np.abs(handover.front - handover.layer)
+    since = np.abs(shape - handover.layer) - front
+    span = np.minimum(FLATTENING + RELIEF_TIME * handover.relief, SPENT - RETIRING / 2 - front)
+    return (since / SINKING).clip(0, 1), smoothstep(since / span), smoothstep((since - span) / RETIRING + 0.5)
 
 
 def detour_shares(handover: Handover, shape: Floats) -> list[Floats]:
     """For each input, [B, N]: how far each vertex is from its place there toward its detour."""
-    gone, front = _progress(handover, shape)
-    settled = smoothstep((gone - front) / np.minimum(SETTLING + RELIEF_TIME * handover.relief, SPENT - front))
-    return [np.where(handover.layer == side, settled, 1 - settled) for side in (0, 1)]
+    _, flat, retired = _phases(handover, shape)
+    return [np.where(handover.layer == side, flat, 1 - retired) for side in (0, 1)]
 
 
-def sunk(handover: Handover, points: Floats, carriers: Floats, shape: Floats, growth: Floats) -> Floats:
-    """The vertices [B, N, 3], each moved against the normal of the blended carrier [B, C, 3]."""
-    gone, front = _progress(handover, shape)
-    under = ((gone - front) / SINKING).clip(0, 1) * smoothstep((1 - gone) / (1 - SPENT))
-    depths = under * (handover.depth[:, 0] + shape * np.diff(handover.depth)[:, 0])
-    for own, carrier, depth in zip(points, carriers, handover.size * growth[:, None] * depths, strict=True):
-        normals = vertex_normals(carrier, handover.faces)
-        own -= depth[:, None] * interpolated(normals, handover.faces, handover.on_carrier)
-    return points
+def hidden_away(handover: Handover, points: Floats, carrier: Floats, shape: Floats, growth: float) -> Floats:
+    """One frame's vertices, sunk into its blended carrier [C, 3] and with their patches shrunk."""
+    under, _, retired = _phases(handover, shape)
+    gone = np.abs(shape - handover.layer)
+    under = np.maximum(under, BURIAL * gone * handover.buried) * smoothstep((1 - gone) / (1 - SPENT))
+    inward = _inward(handover, carrier, DEPTH * handover.size * growth)
+    points = points + under[:, None] * interpolated(inward, handover.faces, handover.on_carrier)
+    return points + retired[:, None] * (points.take(handover.ends, 0) - points)
+
+
+def _inward(handover: Handover, carrier: Floats, depth: float) -> Floats:
+    """Against the normals, but not so far as to come out on the other side."""
+    normals, depths = vertex_normals(carrier, handover.faces), np.full(len(carrier), depth)
+    for opposite in handover.opposites:
+        across, facing = (interpolated(values, handover.faces, opposite) for values in (carrier, normals))
+        room = THICKNESS * np.einsum("nk,nk->n", carrier - across, normals)
+        opposed = np.einsum("nk,nk->n", facing, normals) < 0
+        depths[opposed] = np.minimum(depths, room.clip(depth / 20))[opposed]
+    return -depths[:, None] * normals
 
 
 def shown(shape: Floats) -> Mask:

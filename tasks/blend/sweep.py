@@ -28,7 +28,9 @@ class Sweep:
         return smoothstep(progress) if self.last else progress
 
     def at_vertices(self, vertices: Ints) -> "Sweep":
-        return replace(self, vertices=self.vertices[vertices]) if self.last else self
+        return (
+            replace(self, vertices=self.vertices[vertices], carrier=self.carrier[:0]) if self.last else self
+        )
 
 
 def make_sweep(source: Body, sequence: MeshSequence, schedule: ScheduleSettings) -> tuple[Sweep, list[str]]:

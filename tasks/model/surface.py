@@ -8,7 +8,7 @@ import numpy as np
 from tasks.model.arrays import Floats, Ints, Mask
 
 if TYPE_CHECKING:
-    from tasks.model.layers import Handover
+    from tasks.model.layers import Handover, Stations
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,8 @@ class SurfaceMap:
     source_parent: Ints  # [M] the source triangle that holds each triangle, or -1
     target_parent: Ints  # [M] the target triangle that holds each of the others, or -1
     notes: tuple[str, ...] = ()  # what the user should know about how it was made
-    handover: "Handover | None" = None
+    handover: "Handover | None" = None  # for two layers
+    stations: tuple["Stations", ...] = ()  # likewise, on the source and on the target
 
     @property
     def layered(self) -> bool:

@@ -9,10 +9,11 @@ from tasks.geometry.topology import unique_edges
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.correspondence import DigitPair
 from tasks.model.markers import Landmarks
+from tasks.model.proxy import Binding
 from tasks.model.surface import SurfacePoints
 from tasks.remesh.carrier import Carrier
 from tasks.remesh.compatible_mesh import CompatibleMesh
-from tasks.remesh.creases import follow_creases
+from tasks.remesh.creases import follow_creases, hug
 from tasks.remesh.fine_surface import FineSurface
 from tasks.remesh.lift import lift_map
 from tasks.remesh.pins import pinned, repinned
@@ -22,7 +23,7 @@ from tasks.remesh.refine import refine
 LIFTING, REFINING = 0.35, 0.6
 ROUNDS = 8
 # In sqrt(area): how far an edge may cut across the other body, and the range of lengths that are split.
-SAG, SHORTEST, LONGEST = 0.002, 0.008, 0.045
+SAG, SHORTEST, LONGEST = 0.004, 0.012, 0.045
 
 
 class Layer(NamedTuple):
@@ -59,7 +60,8 @@ def lay(
 ) -> Layer:
     """One surface slides on another. Pieces have no common surface, so they follow the carrier alone."""
     if not (source.proxy.wrapped or target.proxy.wrapped):
-        mesh = fitted(carrier, source, target, landmarks, digits, spare)
+        mesh = fitted(carrier, source, target, landmarks, digits, spare * 3 // 4)
+        mesh = hug(mesh, source, target, len(source.points) + 2 * spare)
         return Layer(mesh, _on_carrier(carrier, source, mesh), np.ones(len(mesh.source), bool))
     most = len(source.points) + spare
     carried = _carried(carrier, source, target, most)
@@ -73,24 +75,34 @@ def lay(
 def _carried(carrier: Carrier, source: FineSurface, target: FineSurface, most: int) -> CompatibleMesh:
     """Every point goes where the carrier takes the skin over it, so pieces that touch stay together."""
     mesh = lift_map(carrier, source, target, (len(source.points) + most) // 2)
+    skin, heaviest = source.coarse.surface, _heaviest(mesh)
     bent = interpolated(carrier.bent, carrier.faces, _on_carrier(carrier, source, mesh))
+    mesh = mesh._replace(target=bent)
+    follows = source.proxy.binding != Binding.attachment.value
+    rows = np.flatnonzero(follows[mesh.parent])
+
+    def middles(edges: Ints) -> tuple[Floats, Floats]:
+        """Their images, and how deep they are under the skin."""
+        points = mesh.source[edges].mean(axis=1)
+        over = skin.walk(source.proxy.anchors.face[heaviest[edges[:, 0]]], points)
+        depths = ((skin.at(over) - points) * skin.normals[over.face]).sum(axis=1).clip(0)
+        return interpolated(carrier.bent, carrier.faces, carrier.locate(over)), depths
+
     for rounds_left in range(ROUNDS, 0, -1):
-        rows, errors = np.flatnonzero(source.lying(mesh)), np.zeros(len(mesh.faces))
-        edges, edge_of = unique_edges(mesh.faces[rows])
-        middles = _under(carrier, source, _heaviest(mesh)[edges[:, 0]], mesh.source[edges].mean(axis=1))
-        sag = lengths(interpolated(carrier.bent, carrier.faces, middles) - bent[edges].mean(axis=1))
-        length = np.maximum(
-            *(lengths(shape[edges[:, 0]] - shape[edges[:, 1]]) for shape in (mesh.source, bent))
-        )
-        errors[rows] = np.maximum(sag / (2 * SAG), length / LONGEST)[edge_of].max(axis=1)
-        room = (most - len(mesh.source)) // min(rounds_left, 2)
-        splits = mesh.choose_splits(errors, mesh.source, room, SHORTEST)
+        (edges, edge_of), errors = unique_edges(mesh.faces[rows]), np.zeros(len(mesh.faces))
+        images, depths = middles(edges)
+        sag = lengths(images - bent[edges].mean(axis=1))
+        length = np.maximum(*(lengths(np.diff(shape[edges], axis=1)[:, 0]) for shape in (mesh.source, bent)))
+        errors[rows] = np.maximum(sag / (SAG + depths), length / (LONGEST + 5 * depths))[edge_of].max(axis=1)
+        room, count = (most - len(mesh.source)) // min(rounds_left, 3), len(mesh.source)
+        splits = mesh.choose_splits(errors, np.c_[mesh.source, bent], room, SHORTEST)
         if len(splits.chosen) == 0:
             break
-        ends = splits.ends
-        middles = _under(carrier, source, _heaviest(mesh)[ends[:, 0]], mesh.source[ends].mean(axis=1))
-        bent = np.r_[bent, interpolated(carrier.bent, carrier.faces, middles)]
-        mesh = mesh.split(splits, mesh.target[ends].mean(axis=1), mesh.on_target[ends[:, 0]])
+        ends, faulty = splits.ends, mesh.faces[errors > 1, 0]
+        bent, heaviest = np.r_[bent, middles(ends)[0]], np.r_[heaviest, heaviest[ends[:, 0]]]
+        mesh = mesh.split(splits, bent[count:], mesh.on_target[ends[:, 0]])
+        rows = mesh.touching(np.r_[faulty, count : len(bent)])
+        rows = rows[follows[mesh.parent[rows]]]
     placed = target.lift(carrier.images(_on_carrier(carrier, source, mesh)))
     return mesh._replace(target=target.fine.surface.at(placed), on_target=placed)
 

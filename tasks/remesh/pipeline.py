@@ -58,7 +58,7 @@ def compatible_mesh(
 
     (one, carrier), (other, _) = side_by_side(layer, (0, 1))
     notes = (f"The result holds both inputs as two layers, since {reason}.",) if reason else ()
-    return replace(stack([one, other], carrier, anatomies), notes=notes)
+    return replace(stack(one, other, carrier, anatomies[0]), notes=notes)
 
 
 def _need_for_layers(sequences: tuple[MeshSequence, ...], anatomies: tuple[Anatomy, ...]) -> str:

@@ -15,9 +15,9 @@ from tasks.remesh.compatible_mesh import CompatibleMesh
 from tasks.remesh.fine_surface import FineSurface
 
 # Of the diagonal: how far a triangle may lie over the surface, and under it.
-OVER, UNDER = 0.001, 0.004
-LEVEL = 0.8  # the cosine within which it may lie aslant, unless it is under the surface
-PROBES = np.array([[2, 2, 2], [3, 3, 0], [0, 3, 3], [3, 0, 3]]) / 6
+OVER, UNDER = 0.0008, 0.004
+LEVEL = 0.75  # the cosine within which it may lie aslant, unless it is under the surface
+PROBES = np.r_[np.full((1, 3), 1 / 3), 0.48 - 0.44 * np.eye(3), 0.12 + 0.64 * np.eye(3)]
 PATCH, BURIED_PATCH = 0.015, 0.06  # in sqrt(area)
 
 
@@ -41,14 +41,15 @@ def _shows(mesh: CompatibleMesh, faces: Ints, surface: Surface) -> Mask:
         gaps, heights = lengths(offsets), (offsets * up).sum(axis=1)
         under = heights < -0.5 * gaps - 0.02 * OVER
         shows |= gaps > np.where(under, UNDER, OVER)
-        if number == 0:
-            shows |= (normals * up).sum(axis=1) < np.where(under, 0, LEVEL)
+        shows |= (normals * up).sum(axis=1) < np.where(under, -1 if number else 0, LEVEL)
     return shows & (lengths(normals) > 0)
 
 
-def patches(mesh: CompatibleMesh, source: FineSurface, target: FineSurface) -> Ints:
-    """[M] for each triangle, the vertex at whose place its patch ends, or -1 if it needs none."""
-    lying, loose = source.lying(mesh), source.proxy.loose[mesh.parent]
+def patches(
+    mesh: CompatibleMesh, numbered: Ints, lying: Mask, source: FineSurface, target: FineSurface
+) -> Ints:
+    """[M] for each triangle, the vertex of the `numbered` faces at which its patch ends, or -1."""
+    loose = source.proxy.loose[mesh.parent]
     tucked, rows = ~lying, np.flatnonzero(lying)
     tucked[rows] = sticking_out(mesh, rows, target)
     rows, ends = np.flatnonzero(tucked), np.full(len(mesh.faces), -1)
@@ -66,7 +67,8 @@ def patches(mesh: CompatibleMesh, source: FineSurface, target: FineSurface) -> I
     patch = components(len(rows), one[alike], other[alike])
     middles = sum_by(patch, centres, patch.max() + 1) / np.bincount(patch)[:, None]
     corners, owner = faces.ravel(), np.repeat(patch, 3)
-    ends[rows] = corners[highest_in_each(owner, -lengths(mesh.target[corners] - middles[owner]))][patch]
+    middlemost = highest_in_each(owner, -lengths(mesh.target[corners] - middles[owner]))
+    ends[rows] = numbered[rows].ravel()[middlemost][patch]
     return ends
 
 
@@ -81,7 +83,7 @@ def _cells(points: Floats, radius: float) -> Ints:
 
 
 def cut_loose(faces: Ints, ends: Ints, count: int) -> tuple[Ints, Ints, Ints]:
-    """The faces with each patch on vertices of its own; for each vertex, its original and its patch's end.
+    """The faces with each patch on vertices of its own; for each vertex, its original and where it ends.
 
     The first `count` keep their numbers, and go to the triangles that are in no patch where there are any.
     """
@@ -90,6 +92,6 @@ def cut_loose(faces: Ints, ends: Ints, count: int) -> tuple[Ints, Ints, Ints]:
     extra = np.diff(vertex, prepend=-1) == 0
     number = np.where(extra, count + np.cumsum(extra) - 1, vertex)
     original = np.r_[np.arange(count), vertex[extra]]
-    final = np.full(len(original), -1)
-    final[number] = end - 1
+    final = np.arange(len(original))
+    final[number] = np.where(end > 0, end - 1, number)
     return number[corner].reshape(-1, 3), original, final
