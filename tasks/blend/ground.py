@@ -80,6 +80,8 @@ def _extents(body: Body, sequence: MeshSequence) -> Floats:
 def _probes(bodies: tuple[Body, ...], sequences: tuple[MeshSequence, ...], faces: Ints) -> tuple[Ints, Ints]:
     """Each low bone's outermost vertices at rest, and its lowest in some frames, on both sides."""
     used, skeleton = np.flatnonzero(np.bincount(faces.ravel())), bodies[0].skeleton
+    if handover := bodies[0].handover:  # a patch that shrinks away does not stay where it stood
+        used = used[handover.ends[used] == used]
     used = used[:: len(used) // CANDIDATES + 1]
     bodies = tuple(body.at_vertices(used) for body in bodies)
     source = bodies[0].binding

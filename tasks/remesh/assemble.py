@@ -18,11 +18,7 @@ def assemble(mesh: CompatibleMesh, source: FineSurface, target: FineSurface, may
     stray = without_place(mesh, source, target) & may_add
     lying = mesh.faces[source.proxy.body[mesh.parent] & ~stray]
     held = np.flatnonzero(np.bincount(lying.ravel()))
-    notes = [
-        f"The {side} is in pieces, so it was rigged and mapped through a skin round them."
-        for side, body in (("source", source), ("target", target))
-        if body.proxy.wrapped
-    ]
+    notes = []
 
     loose = source.proxy.loose[mesh.parent] & ~np.isin(source.faces[mesh.parent, 0], source.vertices)
     if loose.any():
@@ -47,7 +43,7 @@ def assemble(mesh: CompatibleMesh, source: FineSurface, target: FineSurface, may
         notes.append(
             "Parts of the source that are buried, or lie over a hole of the target, will shrink away."
         )
-    on_target, parents = target.on_input(images), mesh.parent
+    on_target, parents = target.on_input(target.on_whole(images)), mesh.parent
     target_parents = np.full(len(parents), -1)
 
     left = unreached(

@@ -48,7 +48,7 @@ def hug(mesh: CompatibleMesh, source: FineSurface, target: FineSurface, most: in
     for rounds_left in range(ROUNDS, 0, -1):
         count, rows = len(mesh.source), mesh.touching(stirred)
         rows = rows[source.lying(mesh)[rows]]
-        rows = rows[sticking_out(mesh, rows, target)]
+        rows = rows[sticking_out(mesh.faces[rows], mesh.on_target, target.fine.surface, target.poses)]
         if count >= most or len(rows) == 0:
             break
         edges, edge_of = unique_edges(mesh.faces[rows])

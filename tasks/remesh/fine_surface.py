@@ -4,12 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
-from tasks.geometry.mesh import area_normals, diagonal, face_centres, lengths, vertex_normals
+from tasks.geometry.mesh import area_normals, diagonal, face_areas, face_centres, lengths, vertex_normals
 from tasks.geometry.nearest import Surface
 from tasks.geometry.substrate import COARSE_TOLERANCE, FACING_REACH, Substrate
-from tasks.geometry.topology import border
+from tasks.geometry.topology import border, shells
 from tasks.model.anatomy import Anatomy
-from tasks.model.arrays import Floats, Mask
+from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.correspondence import DigitPair
 from tasks.model.proxy import Binding
 from tasks.model.sequence import MeshSequence
@@ -92,12 +92,28 @@ class FineSurface:
             self._seats[where.nearest_vertex(self.proxy.faces)], points, normals, FACING_REACH
         )
 
+    @cached_property
+    def loose_shells(self) -> list[Ints]:
+        """The triangles of each, largest first."""
+        rows = np.flatnonzero(self.proxy.loose & ~np.isin(self.faces[:, 0], self.vertices))
+        shell = shells(len(self.points), self.faces[rows])
+        areas = np.bincount(shell, face_areas(self.points, self.faces[rows]))
+        groups = np.split(rows[np.argsort(shell, kind="stable")], np.cumsum(np.bincount(shell)))
+        return [groups[number] for number in np.argsort(-areas, kind="stable") if areas[number] > 0]
+
+    @cached_property
+    def whole(self) -> Surface:
+        """With its loose shells, so that the triangles have the user's numbers."""
+        return Surface.of(self.points, self.faces)
+
+    def on_whole(self, where: SurfacePoints) -> SurfacePoints:
+        """Points of the fine surface, on the `whole`."""
+        return SurfacePoints(np.flatnonzero(self.proxy.body)[where.face], where.bary.copy())
+
     def on_input(self, where: SurfacePoints) -> SurfacePoints:
-        """Points of the fine surface, on the triangles as the user numbered and wound them."""
-        face = np.flatnonzero(self.proxy.body)[where.face]
-        return SurfacePoints(
-            face, np.where(self.proxy.inward[face, None], where.bary[:, [0, 2, 1]], where.bary)
-        )
+        """Points of the `whole`, on the triangles as the user wound them."""
+        inward = self.proxy.inward[where.face, None]
+        return SurfacePoints(where.face, np.where(inward, where.bary[:, [0, 2, 1]], where.bary))
 
 
 def _most_unlike(anatomy: Anatomy) -> list[int]:

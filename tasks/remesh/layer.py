@@ -18,16 +18,19 @@ from tasks.remesh.fine_surface import FineSurface
 from tasks.remesh.lift import lift_map
 from tasks.remesh.pins import pinned, repinned
 from tasks.remesh.refine import refine
+from tasks.remesh.shells import ShellPair, on_partner
 
 # Of the vertices that may be added, the share that lifting may use, and lifting and refining together.
 LIFTING, REFINING = 0.35, 0.6
+FITTING = 0.6  # of those of a layer, the share that is not kept for hugging the target
 ROUNDS = 8
 # In sqrt(area): how far an edge may cut across the other body, and the range of lengths that are split.
 SAG, SHORTEST, LONGEST = 0.004, 0.012, 0.045
 
 
 class Layer(NamedTuple):
-    mesh: CompatibleMesh
+    mesh: CompatibleMesh  # on the whole target
+    lying: Mask  # [M] what is to lie there: neither buried, nor a loose shell without a partner
     on_carrier: SurfacePoints  # [N]
     direct: Mask  # [N] it heads for its place on the target's own surface, and not for the carrier
 
@@ -56,20 +59,33 @@ def lay(
     target: FineSurface,
     landmarks: Landmarks | None,
     digits: tuple[DigitPair, ...],
+    shells: list[ShellPair],
     spare: int,
 ) -> Layer:
     """One surface slides on another. Pieces have no common surface, so they follow the carrier alone."""
-    if not (source.proxy.wrapped or target.proxy.wrapped):
-        mesh = fitted(carrier, source, target, landmarks, digits, spare * 3 // 4)
-        mesh = hug(mesh, source, target, len(source.points) + 2 * spare)
-        return Layer(mesh, _on_carrier(carrier, source, mesh), np.ones(len(mesh.source), bool))
     most = len(source.points) + spare
-    carried = _carried(carrier, source, target, most)
-    mesh, _ = pinned(carried, source, target, landmarks, digits, most)
-    direct, count = np.ones(len(mesh.source), bool), len(carried.source)
-    if target.proxy.wrapped:
-        direct[:count] = lengths(mesh.target[:count] - carried.target) > SAG
-    return Layer(mesh, _on_carrier(carrier, source, mesh), direct)
+    if source.proxy.wrapped or target.proxy.wrapped:
+        carried = _carried(carrier, source, target, len(source.points) + int(FITTING * spare))
+        mesh, _ = pinned(carried, source, target, landmarks, digits, most)
+        moved = lengths(mesh.target[: len(carried.target)] - carried.target) > SAG
+        direct = np.r_[moved, np.ones(len(mesh.target) - len(moved), bool)] | (not target.proxy.wrapped)
+    else:
+        mesh = hug(
+            fitted(carrier, source, target, landmarks, digits, int(FITTING * spare)), source, target, most
+        )
+        direct = np.ones(len(mesh.source), bool)
+    lying, where = source.lying(mesh), target.on_whole(mesh.on_target)
+    for pair in shells:
+        own = np.isin(mesh.parent, pair.source)
+        vertices, places = on_partner(pair, mesh.source, mesh.faces[own], target)
+        where.face[vertices], where.bary[vertices], direct[vertices], lying[own] = (
+            places.face,
+            places.bary,
+            True,
+            True,
+        )
+    mesh = mesh._replace(target=target.whole.at(where), on_target=where)
+    return Layer(mesh, lying, _on_carrier(carrier, source, mesh), direct)
 
 
 def _carried(carrier: Carrier, source: FineSurface, target: FineSurface, most: int) -> CompatibleMesh:

@@ -36,9 +36,10 @@ class Finished(NamedTuple):
 
 def finish(layer: Layer, carrier: Carrier, source: FineSurface, target: FineSurface) -> Finished:
     """With the seams of its input open again, and its patches cut loose."""
-    mesh, lying = layer.mesh, source.lying(layer.mesh)
+    mesh, lying = layer.mesh, layer.lying
     faces, own, origin = unwelded(mesh, source)
-    faces, copied, ends = cut_loose(faces, patches(mesh, faces, lying, source, target), len(origin))
+    ends = patches(mesh, faces, lying, source.proxy.loose[mesh.parent], target)
+    faces, copied, ends = cut_loose(faces, ends, len(origin))
     own, origin = own[copied], origin[copied]
     other, on_carrier = target.on_input(mesh.on_target[origin]), layer.on_carrier[origin]
 
@@ -67,16 +68,16 @@ def finish(layer: Layer, carrier: Carrier, source: FineSurface, target: FineSurf
     )
 
 
-def stack(one: Finished, other: Finished, carrier: Carrier, source: Anatomy) -> SurfaceMap:
+def stack(one: Finished, other: Finished, carrier: Carrier, anatomies: tuple[Anatomy, ...]) -> SurfaceMap:
     """The source's layer, and then the target's."""
     on_carrier, count = SurfacePoints.joined(one.on_carrier, other.on_carrier), len(one.on_carrier)
     handover = Handover(
         carrier.faces,
         tuple(_opposites(shape, carrier.faces) for shape in (carrier.flat.surface.points, carrier.bent)),
-        source.proxy.size,
+        anatomies[0].proxy.size,
         on_carrier,
         (np.arange(len(on_carrier)) >= count).astype(np.int64),
-        on_carrier.interpolate(carrier.faces, front_weights(carrier, source.core)),
+        on_carrier.interpolate(carrier.faces, front_weights(carrier, *anatomies)),
         np.r_[one.relief, other.relief],
         np.r_[one.buried, other.buried],
         np.r_[one.ends, count + other.ends],

@@ -16,8 +16,10 @@ from tasks.remesh.carrier import Carrier
 from tasks.remesh.fine_surface import FineSurface
 from tasks.remesh.layer import fitted, lay
 from tasks.remesh.layers import Finished, finish, stack
+from tasks.remesh.shells import paired_shells
 
-LEAST_SPARE = 5000  # vertices that a layer may gain, however coarse the inputs
+SIDES = "source", "target"
+LEAST_SPARE = 8000  # vertices that a layer may gain, however coarse the inputs
 LOW_POLY = 5e-4  # of the area: the size of the triangle at a typical point
 
 
@@ -35,36 +37,62 @@ def compatible_mesh(
     if coarse is None:
         return _identity(sequences[0], anatomies[0])
     reason = _need_for_layers(sequences, anatomies) if may_add and layers is None else ""
-    if not reason and layers != 2:
+    if reason or layers == 2:
+        surface = _two_layers(sequences, anatomies, coarse, landmarks, digits, tolerance)
+        notes = (f"The result holds both inputs as two layers, since {reason}.",) * bool(reason)
+    else:
         source, target = side_by_side(
             FineSurface, sequences, anatomies, [tolerance] * 2, (False, True), [digits, ()]
         )
-        carrier, spare = (
-            Carrier(coarse, source.proxy, target.proxy),
-            _spare_vertices(source, target) * may_add,
-        )
-        return assemble(fitted(carrier, source, target, landmarks, digits, spare), source, target, may_add)
+        carrier, spare = Carrier(coarse, source.proxy, target.proxy), _spare(source, target) * may_add
+        mesh = fitted(carrier, source, target, landmarks, digits, spare)
+        surface, notes = assemble(mesh, source, target, may_add), ()
+    notes += tuple(
+        f"The {side} is in pieces, so it was rigged and mapped through a skin round them."
+        for side, anatomy in zip(SIDES, anatomies, strict=True)
+        if anatomy.proxy.wrapped
+    )
+    return replace(surface, notes=notes + surface.notes)
 
-    def layer(side: int) -> tuple[Finished, Carrier]:
-        pairs = (
-            tuple(DigitPair(pair.target, pair.source, pair.rotation.T) for pair in digits) if side else digits
-        )
-        source = FineSurface(sequences[side], anatomies[side], tolerance, False, pairs)
-        target = FineSurface(sequences[1 - side], anatomies[1 - side], tolerance, True, ())
-        carrier = Carrier(coarse.swapped() if side else coarse, source.proxy, target.proxy)
-        marked = landmarks.swapped() if landmarks and side else landmarks
-        spare = max(_spare_vertices(source, target), LEAST_SPARE)
-        return finish(lay(carrier, source, target, marked, pairs, spare), carrier, source, target), carrier
 
-    (one, carrier), (other, _) = side_by_side(layer, (0, 1))
-    notes = (f"The result holds both inputs as two layers, since {reason}.",) if reason else ()
-    return replace(stack(one, other, carrier, anatomies[0]), notes=notes)
+def _two_layers(
+    sequences: tuple[MeshSequence, ...],
+    anatomies: tuple[Anatomy, ...],
+    coarse: CoarseMap,
+    landmarks: Landmarks | None,
+    digits: tuple[DigitPair, ...],
+    tolerance: float,
+) -> SurfaceMap:
+    """Each input is laid over the other in the same way."""
+    fingers = digits, tuple(DigitPair(pair.target, pair.source, pair.rotation.T) for pair in digits)
+    guests = side_by_side(FineSurface, sequences, anatomies, [tolerance] * 2, [False] * 2, fingers)
+    hosts = side_by_side(FineSurface, sequences, anatomies, [tolerance] * 2, [True] * 2, [()] * 2)[::-1]
+    proxies = [anatomy.proxy for anatomy in anatomies]
+    carriers = side_by_side(Carrier, (coarse, coarse.swapped()), proxies, proxies[::-1])
+    pairs = paired_shells(carriers[0], *guests)
+    shells, marked = (
+        (pairs, [pair.swapped() for pair in pairs]),
+        (landmarks, landmarks and landmarks.swapped()),
+    )
+
+    def layer(side: int) -> Finished:
+        bodies = carriers[side], guests[side], hosts[side]
+        spare = max(_spare(*bodies[1:]), LEAST_SPARE)
+        return finish(lay(*bodies, marked[side], fingers[side], shells[side], spare), *bodies)
+
+    one, other = side_by_side(layer, (0, 1))
+    loose = [len(guest.loose_shells) - len(pairs) for guest in guests]
+    note = (
+        f"Loose shells and props: {len(pairs)} turn into a partner, {loose[0]} of the source's shrink away, "
+        f"and {loose[1]} of the target's grow."
+    )
+    return replace(stack(one, other, carriers[0], anatomies), notes=(note,) * bool(pairs or any(loose)))
 
 
 def _need_for_layers(sequences: tuple[MeshSequence, ...], anatomies: tuple[Anatomy, ...]) -> str:
     """Why the source's triangles alone cannot become the target. Empty if they can."""
     proxies = [anatomy.proxy for anatomy in anatomies]
-    for side, sequence, proxy in zip(("source", "target"), sequences, proxies, strict=True):
+    for side, sequence, proxy in zip(SIDES, sequences, proxies, strict=True):
         if proxy.wrapped:
             return f"the {side} is in pieces"
         if sequence.appearance and sequence.appearance.has_color:
@@ -76,16 +104,15 @@ def _need_for_layers(sequences: tuple[MeshSequence, ...], anatomies: tuple[Anato
 
 
 def _identity(mesh: MeshSequence, anatomy: Anatomy) -> SurfaceMap:
-    corners = SurfacePoints.at_vertices(mesh.faces, mesh.vertices.shape[1])
+    corners, own = SurfacePoints.at_vertices(mesh.faces, mesh.vertices.shape[1]), np.arange(len(mesh.faces))
     note = "Both clips have the same mesh, so each vertex maps to itself."
-    own = np.arange(len(mesh.faces))
     return SurfaceMap(
         anatomy.proxy.outward(mesh.faces), corners, corners, own, np.full(len(own), -1), (note,)
     )
 
 
-def _spare_vertices(source: FineSurface, target: FineSurface) -> int:
-    """So many that the result has at most twice the vertices of both inputs, with all parts and seams."""
+def _spare(source: FineSurface, target: FineSurface) -> int:
+    """So many vertices that one layer has at most twice those of both inputs, with all parts and seams."""
     has_seams = (source.proxy.welded != np.arange(len(source.points))).any()
     in_pieces = source.proxy.wrapped or target.proxy.wrapped
     spare = len(source.points) + len(target.points) + len(target.vertices) * 2 // 3

@@ -11,32 +11,32 @@ from tasks.geometry.mesh import area_normals, diagonal, face_centres, lengths, s
 from tasks.geometry.nearest import Surface
 from tasks.geometry.topology import components, highest_in_each, twins
 from tasks.model.arrays import Floats, Ints, Mask
+from tasks.model.surface import SurfacePoints
 from tasks.remesh.compatible_mesh import CompatibleMesh
 from tasks.remesh.fine_surface import FineSurface
 
 # Of the diagonal: how far a triangle may lie over the surface, and under it.
-OVER, UNDER = 0.0008, 0.004
+OVER, UNDER = 0.0005, 0.004
 LEVEL = 0.75  # the cosine within which it may lie aslant, unless it is under the surface
 PROBES = np.r_[np.full((1, 3), 1 / 3), 0.48 - 0.44 * np.eye(3), 0.12 + 0.64 * np.eye(3)]
-PATCH, BURIED_PATCH = 0.015, 0.06  # in sqrt(area)
+PATCH, BURIED_PATCH = 0.02, 0.08  # in sqrt(area)
 
 
-def sticking_out(mesh: CompatibleMesh, rows: Ints, target: FineSurface) -> Mask:
-    """Of these triangles, those that would show on the target in one of its poses, or face into it."""
-    out = np.zeros(len(rows), bool)
-    for pose in target.poses.swapaxes(0, 1):
-        left = np.flatnonzero(~out)
-        out[left] = _shows(mesh, mesh.faces[rows[left]], target.fine.surface.moved(pose))
+def sticking_out(faces: Ints, where: SurfacePoints, surface: Surface, poses: Floats) -> Mask:
+    """Of a mesh on the surface, the triangles that show in one of its `poses` [n, F, 3], or face into it."""
+    out = np.zeros(len(faces), bool)
+    for pose in poses.swapaxes(0, 1):
+        out[~out] = _shows(faces[~out], where, surface.moved(pose))
     return out
 
 
-def _shows(mesh: CompatibleMesh, faces: Ints, surface: Surface) -> Mask:
-    points, size = surface.at(mesh.on_target), diagonal(surface.points)
+def _shows(faces: Ints, where: SurfacePoints, surface: Surface) -> Mask:
+    points, size = surface.at(where), diagonal(surface.points)
     corners, normals = points[faces], unit(area_normals(points, faces))
     shows = np.zeros(len(faces), bool)
     for number, bary in enumerate(PROBES):
         probes = bary @ corners
-        below = surface.walk(mesh.on_target.face[faces[:, bary.argmax()]], probes)
+        below = surface.walk(where.face[faces[:, bary.argmax()]], probes)
         offsets, up = (probes - surface.at(below)) / size, surface.normals[below.face]
         gaps, heights = lengths(offsets), (offsets * up).sum(axis=1)
         under = heights < -0.5 * gaps - 0.02 * OVER
@@ -45,13 +45,13 @@ def _shows(mesh: CompatibleMesh, faces: Ints, surface: Surface) -> Mask:
     return shows & (lengths(normals) > 0)
 
 
-def patches(
-    mesh: CompatibleMesh, numbered: Ints, lying: Mask, source: FineSurface, target: FineSurface
-) -> Ints:
-    """[M] for each triangle, the vertex of the `numbered` faces at which its patch ends, or -1."""
-    loose = source.proxy.loose[mesh.parent]
-    tucked, rows = ~lying, np.flatnonzero(lying)
-    tucked[rows] = sticking_out(mesh, rows, target)
+def patches(mesh: CompatibleMesh, numbered: Ints, lying: Mask, loose: Mask, target: FineSurface) -> Ints:
+    """[M] for each triangle, the vertex of the `numbered` faces at which its patch ends, or -1.
+
+    The mesh is on the whole target. What is not `lying` there is buried, or is a `loose` shell: one patch.
+    """
+    tucked = ~lying
+    tucked[lying] = sticking_out(mesh.faces[lying], mesh.on_target, target.whole, target.poses)
     rows, ends = np.flatnonzero(tucked), np.full(len(mesh.faces), -1)
     if len(rows) == 0:
         return ends
