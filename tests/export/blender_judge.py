@@ -3,23 +3,36 @@
 blender_judge.py FILE FRAMES FPS OUT.npz [CLIP]
 """
 
+import json
+import struct
 import sys
+import tempfile
 from pathlib import Path
 
 import bpy
 import numpy as np
 
 
+def with_one_clip(glb, clip):
+    """Blender would leave the bones that the clip does not key in the pose of the file's first clip."""
+    end = 20 + int.from_bytes(glb[12:16], "little")
+    document = json.loads(glb[20:end])
+    document["animations"] = [own for own in document["animations"] if own["name"].rpartition("|")[2] == clip]
+    text = json.dumps(document).encode()
+    text += b" " * (-len(text) % 4)
+    return (
+        struct.pack("<4sIII4s", b"glTF", 2, 20 + len(text) + len(glb) - end, len(text), b"JSON")
+        + text
+        + glb[end:]
+    )
+
+
 def open_file(path, clip):
     if path.suffix == ".glb":
-        bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
-        if clip:
-            action = next(action for action in bpy.data.actions if action.name.rpartition("|")[2] == clip)
-            for rig in (item for item in bpy.data.objects if item.type == "ARMATURE"):
-                for bone in rig.pose.bones:  # or those that the clip does not key keep the first clip's pose
-                    bone.matrix_basis.identity()
-                rig.animation_data.action = action
-                rig.animation_data.action_slot = action.slots[0]
+        with tempfile.TemporaryDirectory() as folder:
+            copy = Path(folder) / path.name
+            copy.write_bytes(with_one_clip(path.read_bytes(), clip) if clip else path.read_bytes())
+            bpy.ops.import_scene.gltf(filepath=str(copy), disable_bone_shape=True)
     elif path.suffix.startswith(".usd"):
         bpy.ops.wm.usd_import(filepath=str(path))
     elif path.suffix == ".ply":
