@@ -9,20 +9,16 @@ import numpy as np
 
 from tasks.export.clip import Fade, Layer
 from tasks.export.corners import split_at_seams
+from tasks.export.glb_base import base_shape
 from tasks.export.glb_container import INDEX_DATA, Glb
 from tasks.export.glb_materials import GlbMaterials
 from tasks.export.morph_targets import MorphTargets, morph_targets
 from tasks.export.shading import Normals
-from tasks.geometry.mesh import unit
-from tasks.geometry.rotations import perpendicular
 from tasks.geometry.topology import compact
 from tasks.model.appearance import Material
 from tasks.model.arrays import Floats, Ints
 
 FADE_TARGET = "target_color"
-# Blender shades a triangle flat for good if its stored normals are within 0.0005 radians of its own. The
-# pieces of a flat parent would then show as facets once they bend.
-TILT = 0.002
 
 
 class Primitive(NamedTuple):
@@ -40,18 +36,15 @@ def add_mesh(
     parts = _primitives(layer, normals)
     origin = np.concatenate([part.origin for part in parts])
     group = normals.groups.ravel()[np.concatenate([part.corner for part in parts])]
-    starts, base = np.cumsum([0, *(len(part.origin) for part in parts)]).tolist(), _base(layer)
+    starts = np.cumsum([0, *(len(part.origin) for part in parts)]).tolist()
 
-    def points_at(k: int) -> Floats:
-        return vertices[frames[k]].take(origin, axis=0).astype(np.float32, copy=False)
+    def points_at(frame: int) -> Floats:
+        return vertices[frame].take(origin, axis=0).astype(np.float32, copy=False)
 
-    def normals_at(k: int) -> Floats:
+    def normals_at(frame: int, likeness: float | None = None) -> Floats:
         if normals.is_flat:
-            return np.zeros_like(points)
-        own = normals.at(frames[k]).take(group, axis=0)
-        return (
-            unit(own + TILT * perpendicular(own)).astype(np.float32) if k == base and layer.parents else own
-        )
+            return np.zeros((len(group), 3), np.float32)
+        return normals.at(frame, likeness).take(group, axis=0)
 
     def shape(positions: Callable[[], Floats], directions: Callable[[], Floats]) -> list[dict[str, int]]:
         """For each primitive. A viewer shades one that has no normals flat."""
@@ -60,17 +53,22 @@ def add_mesh(
             columns["NORMAL"] = glb.accessors(points, directions, starts)
         return [dict(zip(columns, own, strict=True)) for own in zip(*columns.values(), strict=True)]
 
-    points = points_at(base)
-    motion = morph_targets(points_at, normals_at, len(frames), base)
-    weights = motion.weights[np.searchsorted(frames, np.arange(len(vertices))).clip(max=len(frames) - 1)]
+    if layer.parents and len(frames) > 1:
+        faces = np.vstack([part.faces + start for part, start in zip(parts, starts, strict=False)])
+        likeness = layer.parents.likeness[frames]
+        points, stored = base_shape(faces, frames, likeness, points_at, partial(normals_at, likeness=1))
+    else:
+        points, stored, frames = points_at(frames[0]), normals_at(frames[0]), frames[1:]
+    motion = morph_targets(points, stored, frames, points_at, normals_at)
+    # Where the layer is hidden, it waits in a frame of its own.
+    own_frame = np.searchsorted(layer.frames, np.arange(len(vertices))).clip(max=len(layer.frames) - 1)
+    weights = motion.weights[-len(layer.frames) :][own_frame]
     count = weights.shape[1]
     names = [f"shared_{k + 1:04d}" for k in range(count)]
-    names = names if motion.shared else [f"frame_{frame:04d}" for frame in np.delete(frames, base)]
+    names = names if motion.shared else [f"frame_{frame:04d}" for frame in frames]
     targets = [shape(partial(motion.positions, k), partial(motion.normals, k)) for k in range(count)]
     primitives: list[dict[str, Any]] = []
-    for k, (part, own) in enumerate(
-        zip(parts, shape(lambda: points, partial(normals_at, base)), strict=True)
-    ):
+    for k, (part, own) in enumerate(zip(parts, shape(lambda: points, lambda: stored), strict=True)):
         primitives.append(
             {
                 "attributes": own | _attributes(glb, layer, part),
@@ -86,14 +84,6 @@ def add_mesh(
     if names:
         mesh |= {"weights": weights[0].tolist(), "extras": {"targetNames": names}}
     return glb.add("meshes", mesh), replace(motion, weights=weights)
-
-
-def _base(layer: Layer) -> int:
-    """Of the layer's frames, the one in which it is most itself. Blender keeps only the base's normals."""
-    if not layer.parents:
-        return 0
-    likeness = layer.parents.likeness[layer.frames]
-    return int(np.flatnonzero(likeness == likeness.max())[-1 if likeness[-1] > likeness[0] else 0])
 
 
 def _primitives(layer: Layer, normals: Normals) -> list[Primitive]:

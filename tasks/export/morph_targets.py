@@ -5,12 +5,12 @@ shares a smaller set of targets between its frames.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from tasks.geometry.mesh import diagonal
-from tasks.model.arrays import Floats
+from tasks.model.arrays import Floats, Ints
 
 MOST_PLAIN_TARGETS = 250  # WebGL 2 promises 256 texture layers, and each target takes one
 MOST_PLAIN_BYTES = 64e6
@@ -30,25 +30,28 @@ class MorphTargets:
 
 
 def morph_targets(
-    points_at: Callable[[int], Floats], normals_at: Callable[[int], Floats], frames: int, base: int
+    points: Floats,
+    directions: Floats,
+    frames: Ints,
+    points_at: Callable[[int], Floats],
+    normals_at: Callable[[int], Floats],
 ) -> MorphTargets:
-    """For a mesh that is stored as it is in frame `base`."""
-    others, points, directions = np.delete(np.arange(frames), base), points_at(base), normals_at(base)
+    """From a base with these `points` and normals to these `frames`. The first weights are the base's."""
 
     def positions(target: int) -> Floats:
-        return points_at(others[target]) - points
+        return points_at(frames[target]) - points
 
     def normals(target: int) -> Floats:
-        return normals_at(others[target]) - directions
+        return normals_at(frames[target]) - directions
 
-    count, size = frames - 1, diagonal(points) or 1.0
+    count, size = len(frames), diagonal(points) or 1.0
     if count > MOST_PLAIN_TARGETS or 2 * count * points.nbytes > MOST_PLAIN_BYTES:
         # If even a few of the vertices cannot share targets, the whole mesh need not be tried.
         few = [positions(k)[:: len(points) // TRIAL_VERTICES + 1].copy() for k in range(count)]
         worth_trying = _share(count, few.__getitem__, lambda _: np.zeros_like(few[0]), size)
         if worth_trying and (shared := _share(count, positions, normals, size)):
-            return replace(shared, weights=shared.weights[np.argsort(np.append(base, others))])
-    return MorphTargets(np.eye(frames, dtype=np.float32)[:, others], positions, normals)
+            return shared
+    return MorphTargets(np.eye(count + 1, count, -1, np.float32), positions, normals)
 
 
 def _share(

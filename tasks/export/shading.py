@@ -35,15 +35,16 @@ class Normals:
             self.groups = _subdivided_groups(self.welded, parents, self._groups)
         self.count = int(self.groups.max()) + 1
 
-    def at(self, frame: int) -> Floats:
-        """[count, 3] float32, unit."""
+    def at(self, frame: int, likeness: float | None = None) -> Floats:
+        """[count, 3] float32, unit. The `likeness` to the input is by default that of the frame."""
         points, parents = plain(self.vertices[frame], np.float32), self.layer.parents
         normals = _directions(_sums(points, self.faces, self._groups, self._deviation))
         if not parents:
             return normals
         coarse = self.faces, normals[self._groups], plain(parents.parent, np.int64)
         fine = plain(self.layer.faces, np.int64), self.groups, plain(parents.bary, np.float32)
-        return _directions(_subdivided_sums(points, *coarse, *fine, float(parents.likeness[frame])))
+        likeness = float(parents.likeness[frame] if likeness is None else likeness)
+        return _directions(_subdivided_sums(points, *coarse, *fine, likeness))
 
     def of_vertices(self, frame: int) -> Floats:
         """[N, 3] with no hard edges, and zero for the vertices of other layers."""

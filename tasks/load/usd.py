@@ -108,10 +108,11 @@ def _visible_meshes(path: Path, stage: Any, notes: list[str]) -> list[Any]:
         elif not prim.IsA(UsdGeom.Gprim):
             continue
         shape = UsdGeom.Imageable(prim)
-        if shape.ComputeVisibility(first) == "invisible" or shape.ComputePurpose() not in (
-            "default",
-            "render",
-        ):
+        if shape.ComputePurpose() not in ("default", "render"):
+            continue
+        if shape.ComputeVisibility(first) == "invisible":
+            if shape.GetVisibilityAttr().ValueMightBeTimeVarying():
+                notes.append(f"{prim.GetPath()} is hidden at first, and is left out.")
             continue
         mesh = UsdGeom.Mesh(prim)
         if mesh and mesh.GetPointsAttr().Get(first) and mesh.GetFaceVertexCountsAttr().Get(first):
