@@ -42,8 +42,12 @@ def deliver(
 ) -> MorphResult:
     output, pair, rigs, surface = settings.output, rigged.sequences, rigged.rigs, mapped.surface_map
     morph, motion = animated.morph, animated.motion
-    measured = report.measure_map.submit(shared(pair), rigged.proxies, surface)
+    the_map = shared(pair), rigged.proxies, surface
+    measured = report.measure_map.submit(*the_map)
+    looks = report.measure_looks.submit(shared(pair), motion.warp, surface, shared(morph))
     drawn = _illustrate(inputs, rigged, surface, animated) if output.report else []
+    if (fit := result_of(measured)).missing:  # the cache must not outlast the cause
+        fit = result_of(report.measure_map.with_options(refresh_cache=True).submit(*the_map))
     assessed = report.assess.submit(
         shared(pair),
         rigged.proxies,
@@ -51,9 +55,11 @@ def deliver(
         rigged.pairing,
         mapped.segments,
         surface,
-        result_of(measured),
+        fit,
+        result_of(looks),
         shared(morph),
         motion,
+        settings.schedule.plant_feet,
     )
     rigging = _rigging(rigged, animated) if output.extras else None
     video = report.video_frames(pair, rigs[0], surface, morph) if Format.mp4 in output.formats else None
@@ -80,8 +86,8 @@ def _illustrate(
     """The preview, the page's scene and the time-warp plot."""
     pair, morph, motion = shared(rigged.sequences), shared(animated.morph), animated.motion
     pictures = report.draw_preview.submit(pair, rigged.rigs[0], surface, morph)
-    excerpt = result_of(report.choose_excerpt.submit(pair, morph))
-    shapes, poses = result_of(animated.reshape(excerpt.frames, excerpt.mesh.kept)), shared(animated.poses)
+    excerpt = result_of(report.choose_excerpt.submit(pair, surface, morph))
+    shapes, poses = result_of(animated.reshape(excerpt.frames, excerpt.originals)), shared(animated.poses)
     scene = report.build_scene.submit(
         pair, rigged.proxies, rigged.rigs, poses, surface, morph, motion, excerpt, shapes, inputs.markers
     )
@@ -118,7 +124,8 @@ def _tell(summary: dict[str, Any]) -> None:
 
 def publish(result: MorphResult) -> None:
     columns = "figure", "value", "unit", "verdict", "meaning"
-    publish_table("quality", [{name: row[name] for name in columns} for row in quality_rows(result.quality)])
+    rows = quality_rows(result.quality, result.report["waived"])
+    publish_table("quality", [{name: row[name] for name in columns} for row in rows])
     if (preview := result.folder / report.PREVIEW) in result.files:
         publish_picture("preview", "image/gif", preview.read_bytes())
     if result.warp_plot:

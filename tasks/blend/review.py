@@ -11,8 +11,6 @@ from tasks.model.arrays import Floats, Ints
 from tasks.model.motion import Footwork, Motion
 from tasks.model.timing import Cues, TimeWarp
 
-NOTICEABLE = 1.2  # times the inputs' sliding, and then some
-
 
 def review(
     frames: tuple[Frame, ...],
@@ -23,7 +21,9 @@ def review(
     cues: Cues,
 ) -> Motion:
     source, ground = bodies[0], blended.stage.ground
-    footwork = _footwork(frames, faces, blended.stage)
+    footwork, added_sliding = _footwork(frames, faces, blended.stage)
+    # One stance has to slide into the other.
+    stills = all(cues.playbacks[side].still for side in (0, 1) if (blended.motion != 1 - side).any())
     cages = [np.array([frame.cages[side] for frame in frames]) for side in (0, 1)]
     return Motion(
         warp=warp,
@@ -38,21 +38,13 @@ def review(
         source=ground.sides[0].footwork,
         target=ground.sides[1].footwork,
         result=footwork,
-        notes=cues.notes + blended.notes + _sliding_note(footwork, blended),
+        added_sliding=0.0 if stills else added_sliding,
+        notes=cues.notes + blended.notes,
     )
 
 
-def _sliding_note(result: Footwork, blended: BlendedSkeletons) -> tuple[str, ...]:
-    inputs = max(side.footwork.sliding for side in blended.stage.ground.sides)
-    note = (
-        f"Feet slide by up to {result.sliding:.1f}% of the height, and by {inputs:.1f}% in the inputs. "
-        "Give the change more frames, or choose ranges in which the two clips step alike."
-    )
-    stepping = blended.planted and not result.contacts.all()
-    return (note,) if stepping and result.sliding > NOTICEABLE * (inputs + 1) else ()
-
-
-def _footwork(frames: tuple[Frame, ...], faces: Ints, stage: Stage) -> Footwork:
+def _footwork(frames: tuple[Frame, ...], faces: Ints, stage: Stage) -> tuple[Footwork, float]:
+    """Also the sliding in those steps that begin or end on a blended frame."""
     used, ground = np.flatnonzero(np.bincount(faces.ravel())), stage.ground
     depth = ground.sides[0].ground - np.array(
         side_by_side(lambda f: (f.vertices @ stage.up)[used].min(), frames)
@@ -60,9 +52,12 @@ def _footwork(frames: tuple[Frame, ...], faces: Ints, stage: Stage) -> Footwork:
     heights, slips = stage.feet(np.array([frame.vertices[ground.probes] for frame in frames], float))
     contacts = (heights < TOUCHING * stage.height[:, None]) & stage.flowing
     laps = 1 + stage.cyclic, 1  # two hold the contact that spans a loop's seam
-    slips = np.tile(slips / stage.height[: len(slips), None], laps)
-    sliding = worst_drift(slips, stage.onward(np.tile(contacts, laps)))
-    return Footwork(contacts, 100 * sliding, 100 * max(float((depth / stage.height).max()), 0.0))
+    slips, onward = slips / stage.height[: len(slips), None], stage.onward(np.tile(contacts, laps))
+    sliding, added = (
+        100 * worst_drift(np.tile(counted, laps), onward)
+        for counted in (slips, slips * ~stage.throughout(~stage.free)[:, None])
+    )
+    return Footwork(contacts, sliding, 100 * max(float((depth / stage.height).max()), 0.0)), added
 
 
 def _target_placement(bodies: tuple[Body, ...], blended: BlendedSkeletons) -> Floats:

@@ -31,6 +31,7 @@ class Motion:
     source: Footwork
     target: Footwork
     result: Footwork
+    added_sliding: float  # the result's, in the steps that are no input's own; 0 if it plays only stills
     notes: tuple[str, ...]
 
     def figures(self) -> dict[str, float]:

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tasks.model.arrays import Ints
+import numpy as np
+
+from tasks.model.arrays import Floats, Ints
 from tasks.model.correspondence import PairingConfidence
 from tasks.model.proxy import Binding
 from tasks.model.segmentation import SegmentResult
@@ -26,6 +28,12 @@ class Advice:
 
 
 @dataclass(frozen=True)
+class Measured:
+    figures: dict[str, float]
+    missing: Advice | None = None  # which could not be measured, and why
+
+
+@dataclass(frozen=True)
 class CageFacts:
     vertices: int
     errors: tuple[float, ...]  # as in `Rig`
@@ -44,6 +52,7 @@ class Findings:
     """All of report.json that follows from the inputs and the settings."""
 
     quality: dict[str, float]
+    waived: tuple[str, ...]  # figures whose limits say nothing about this run
     pairing: PairingConfidence
     limbs: tuple[str, ...]
     segments: tuple[SegmentResult, ...]
@@ -63,11 +72,38 @@ class DisplayMesh:
 
 
 @dataclass(frozen=True, eq=False)
+class Wedges:
+    """The corners at one vertex that look alike (Hoppe 1996)."""
+
+    faces: Ints  # [f, 3]
+    vertex: Ints  # [w]
+    # [looks, w, 6] a linear colour, and the u, v and number (or -1) of a texture that multiplies it.
+    # Of two looks, the first fades into the second.
+    paint: Floats
+    groups: Ints  # [w, g] the smoothing groups whose normals it mixes. Its triangles count in the first.
+    shares: Floats  # [w, g] falling
+
+
+@dataclass(frozen=True, eq=False)
+class Display:
+    mesh: DisplayMesh
+    wedges: Wedges  # of its triangles and kept vertices
+    layer: Ints  # [k] 1 in the target's layer, else 0
+    original: Ints  # [k] the first vertex at each one's place on its input. They part only out of sight.
+    blurred: bool = False  # it had too many seams to keep, so it is smooth and coloured at the vertices
+
+
+@dataclass(frozen=True, eq=False)
 class Excerpt:
     """The part of the morph that the page holds."""
 
     frames: Ints
-    mesh: DisplayMesh
+    display: Display
+
+    @property
+    def originals(self) -> Ints:
+        """The vertices that the page reshapes. Their copies follow them, so that no cut opens."""
+        return self.display.mesh.kept[np.unique(self.display.original)]
 
 
 @dataclass(frozen=True)

@@ -1,29 +1,32 @@
 """The morph before the camera: frames for a video, the preview GIF, the film strip and a thumbnail."""
 
+import functools
 import io
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 from PIL import Image
 
-from tasks.model.arrays import Floats, Ints
+from tasks.model.arrays import Ints
 from tasks.model.morph import Morph
-from tasks.model.report import Pictures
+from tasks.model.report import Pictures, Wedges
 from tasks.model.rig import Rig
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfaceMap
 from tasks.report.camera import aim
 from tasks.report.canvas import Canvas, as_png
-from tasks.report.coarsen import coarsen
-from tasks.report.display_colors import display_colors
+from tasks.report.display import morph_display
+from tasks.report.display_colors import Colorings, morph_colorings
 from tasks.report.framing import View, frame_clip, view_of
 from tasks.report.palette import FAINT_INK
 from tasks.report.render import FLOOR_COLORS, SHADOW_LEVELS, Renderer, Shot
 from tasks.report.sampling import even_frames, excerpts
+from tasks.report.textures import Textures
+from tasks.report.wedges import Origins
 
 T = TypeVar("T")
 
@@ -32,63 +35,76 @@ GIF_TICK = 10  # ms. Browsers slow down frames of under two ticks.
 STRIP_FRAMES, STRIP_HEIGHT, THUMBNAIL_HEIGHT = 6, 300, 170
 FRAMING_POINTS = 100_000
 VIDEO_SIZE, VIDEO_VERTICES = (1280, 720), 60_000
+PREVIEW_TEXTURE, VIDEO_TEXTURE = 512, 1024  # finer ones would shimmer
 
 
 @dataclass(frozen=True, eq=False)
 class Footage:
     morph: Morph
     view: View
-    colorings: Callable[[Ints], list[Floats]]  # the source's and the target's colours at some of the vertices
+    colorings: Colorings
+    origins: Origins | None = None  # by default the sequence has its own look, if any
 
     @staticmethod
     def of(sequences: tuple[MeshSequence, ...], rig: Rig, surface_map: SurfaceMap, morph: Morph) -> "Footage":
-        placed = surface_map.on_source, surface_map.on_target
-        return Footage(
-            morph,
-            view_of(rig),
-            lambda kept: [display_colors(sequences[k], k, placed[k][kept]) for k in (0, 1)],
-        )
+        colorings, origins = morph_colorings(sequences, surface_map), Origins.of_morph(sequences, surface_map)
+        return Footage(morph, view_of(rig), colorings, origins)
 
     def pictures(self) -> Pictures:
         step = int(np.ceil(self.morph.timeline.fps * 2 * GIF_TICK / 1000))
         frames = step * excerpts((len(self.morph.sequence.vertices) - 1) // step + 1, PREVIEW_FRAMES)
-        film = Film(self, frames, PREVIEW_VERTICES)
+        film = Film(self, frames, PREVIEW_VERTICES, PREVIEW_TEXTURE)
         return Pictures(film.gif(), film.strip(STRIP_FRAMES, STRIP_HEIGHT), len(frames))
 
     def thumbnail(self) -> bytes:
         frames = even_frames(len(self.morph.sequence.vertices), 3)
-        return Film(self, frames, PREVIEW_VERTICES).strip(3, THUMBNAIL_HEIGHT)
+        return Film(self, frames, PREVIEW_VERTICES, PREVIEW_TEXTURE).strip(3, THUMBNAIL_HEIGHT)
 
     def video(self) -> Iterator[Ints]:
         frames = np.arange(len(self.morph.sequence.vertices))
-        return Film(self, frames, VIDEO_VERTICES).shots(VIDEO_SIZE, Shot.rgb, range(len(frames)))
+        return Film(self, frames, VIDEO_VERTICES, VIDEO_TEXTURE).shots(
+            VIDEO_SIZE, Shot.rgb, range(len(frames))
+        )
 
 
 class Film:
     """Some frames of a morph, all seen by one camera."""
 
-    def __init__(self, footage: Footage, frames: Ints, most_vertices: int) -> None:
+    def __init__(self, footage: Footage, frames: Ints, most_vertices: int, texture_side: int) -> None:
         morph, view = footage.morph, footage.view
         self.frames, self._morph, self._view = frames, morph, view
-        vertices = morph.sequence.vertices
-        self._mesh = coarsen([vertices[0], vertices[-1]], morph.sequence.faces, most_vertices)
-        kept = self._mesh.kept
+        sequence, vertices, origins = morph.sequence, morph.sequence.vertices, footage.origins
+        if origins is None and sequence.appearance:
+            origins = Origins.of_input((sequence,), 0, sequence.faces)
+        textures = Textures(origins.sequences if origins else ())
+        self._display = morph_display(morph, most_vertices, footage.colorings, origins)
+        self._textures = textures.images(texture_side), textures.wraps()
+        kept = self._display.mesh.kept
         few = vertices[np.ix_(frames, kept[:: len(kept) // max(FRAMING_POINTS // len(frames), 300) + 1])]
         self._stage = frame_clip(few, frames / morph.timeline.fps, view.axes)
         self._extent = self._stage.place_all(few).reshape(-1, 3)
-        self._colors = footage.colorings(kept)
 
     def shots(self, size: tuple[int, int], develop: Callable[[Shot], T], which: Iterable[int]) -> Iterator[T]:
         """In order. Open3D holds the GIL, but a second thread can shade and develop meanwhile."""
         camera = aim(self._extent, self._view.yaw, size)
-        renderer = Renderer(self._mesh.faces, len(self._mesh.kept), camera)
+        morph, display = self._morph, self._display
+        mesh, wedges = display.mesh, display.wedges
+
+        @functools.cache
+        def of_layers(*shown: bool) -> tuple[Renderer, Wedges]:
+            drawn = np.array(shown)[display.layer[mesh.faces[:, 0]]]
+            renderer = Renderer(mesh.faces[drawn], len(mesh.kept), camera, display.original)
+            return renderer, replace(wedges, faces=wedges.faces[drawn])
 
         def shoot(index: int) -> T:
-            frame, (one, other) = self.frames[index], self._colors
-            points = self._stage.place(self._morph.sequence.vertices[frame].take(self._mesh.kept, 0), index)
-            return develop(
-                renderer.shoot(points, one + self._morph.timeline.shape_weight[frame] * (other - one))
+            frame = self.frames[index]
+            renderer, look = of_layers(
+                *([True, True] if morph.shown is None else morph.shown[frame].tolist())
             )
+            points = self._stage.place(morph.sequence.vertices[frame].take(mesh.kept, 0), index)
+            shape = morph.timeline.shape_weight[frame]
+            weights = np.array([1 - shape, shape] if len(look.paint) == 2 else [1.0])
+            return develop(renderer.shoot_look(points, look, weights, self._textures))
 
         with ThreadPoolExecutor(2, "render") as threads:
             ahead: deque[Future[T]] = deque()

@@ -7,13 +7,14 @@ from tasks.model.correspondence import PairingConfidence
 from tasks.model.morph import Morph
 from tasks.model.motion import Motion
 from tasks.model.proxy import Binding, Proxy
-from tasks.model.report import Advice, CageFacts, Findings, PartFacts
+from tasks.model.report import Advice, CageFacts, Findings, Measured, PartFacts
 from tasks.model.rig import Rig
 from tasks.model.segmentation import SegmentResult
 from tasks.model.surface import SurfaceMap
-from tasks.report.glossary import CHECK_PAIRING, TERMS, amount, quality_rows
+from tasks.report.glossary import TERMS, amount, quality_rows
 from tasks.report.morph_quality import morph_figures
 from tasks.report.parts import part_facts
+from tasks.report.remedies import CHECK_PAIRING, remedies
 
 SURE = 0.75  # a less confident pairing is worth checking
 
@@ -25,13 +26,16 @@ def gather_findings(
     pairing: PairingConfidence,
     segments: tuple[SegmentResult, ...],
     surface_map: SurfaceMap,
-    map_quality: dict[str, float],
+    map_quality: Measured,
+    look_quality: dict[str, float],
     morph: Morph,
     motion: Motion,
+    plant_feet: bool,
 ) -> Findings:
     cages = tuple(CageFacts(len(rig.rest.cage), rig.cage_errors, rig.outside) for rig in rigs)
     quality = {
-        **map_quality,
+        **look_quality,
+        **map_quality.figures,
         "cage_error": max(cage.errors[-1] for cage in cages),
         **morph_figures(sequences, motion.warp.playbacks, surface_map, morph),
         **motion.figures(),
@@ -48,15 +52,19 @@ def gather_findings(
     }
     parts = tuple(map(part_facts, sequences, proxies))
     notes = map(Advice, (*pairing.notes, *_attachments(parts), *surface_map.notes, *motion.notes))
+    waived = tuple(key for key in _waived(quality, proxies, surface_map, motion) if key in quality)
+    missing = [map_quality.missing] if map_quality.missing else []
+    high = _high_figures(quality, waived, remedies(surface_map.layered, plant_feet, morph.timeline))
     return Findings(
         {name: round(float(value), 4) for name, value in quality.items()},
+        waived,
         pairing,
         skeleton.limb_names,
         segments,
         cages,
         parts,
         sizes,
-        (*_doubts(pairing), *_leaks(cages), *_high_figures(quality), *_exceptions(segments), *notes),
+        (*missing, *_doubts(pairing), *high, *_leaks(cages), *_exceptions(segments), *notes),
     )
 
 
@@ -87,19 +95,33 @@ def _attachments(parts: tuple[tuple[PartFacts, ...], ...]) -> Iterator[str]:
             yield f"The {side} carries props, which follow their bones and are no limbs: {listed}."
 
 
-def _high_figures(quality: Mapping[str, float]) -> Iterator[Advice]:
-    for row in quality_rows(quality):
+def _waived(
+    quality: Mapping[str, float], proxies: tuple[Proxy, Proxy], surface_map: SurfaceMap, motion: Motion
+) -> Iterator[str]:
+    """The figures that here count what nobody sees, or what is not the morph's doing."""
+    if surface_map.layered:  # half of the mesh is under the other half
+        yield from ("source_gap_p99", "target_gap_p99", "target_gap_max", "collapsed")
+    if surface_map.layered or any(proxy.wrapped for proxy in proxies):
+        yield "flipped"
+    if motion.added_sliding <= (TERMS["foot_sliding"].bound(quality) or 0) < quality["foot_sliding"]:
+        yield "foot_sliding"
+
+
+def _high_figures(
+    quality: Mapping[str, float], waived: tuple[str, ...], remedy: Mapping[str, str]
+) -> Iterator[Advice]:
+    for row in quality_rows(quality, waived):
         term = TERMS[row["key"]]
         if row["verdict"] == "high":
             bound = amount(term.bound(quality) or 0)
             figure = f"{row['value']} {term.unit}".replace(" %", "%")
-            yield Advice(f"{term.title} is high: {figure}, where the limit is {bound}.", term.remedy)
+            yield Advice(f"{term.title} is high: {figure}, where the limit is {bound}.", remedy[row["key"]])
 
 
 def _leaks(cages: tuple[CageFacts, ...]) -> Iterator[Advice]:
     for side, cage in zip(("source", "target"), cages, strict=True):
         if cage.outside:
-            yield Advice(f"The {side}'s cage leaves out {cage.outside} vertices.", "Raise rig.cage_vertices.")
+            yield Advice(f"The {side}'s cage leaves out {cage.outside} vertices.")
 
 
 def _exceptions(segments: tuple[SegmentResult, ...]) -> Iterator[Advice]:

@@ -1,15 +1,11 @@
 """The quality figures in plain words, and how high each may go before the run warns."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from statistics import fmean
 
-CHECK_PAIRING = (
-    "Look at the Segments and Checker layers in report.html. If parts are mismatched, pick a few markers "
-    "there and rerun with dataset.markers."
-)
-FINER_CAGE = "Raise rig.cage_vertices or rig.cage_refinements."
 DIAGONAL, AREA, HEIGHT = "% of the diagonal", "% of the area", "% of body height"
+PIXELS = "% of the pixels"
 
 
 @dataclass(frozen=True)
@@ -18,7 +14,6 @@ class Term:
     unit: str
     meaning: str
     limit: float | None = None
-    remedy: str = ""
     baseline: str = ""  # the inputs' own figure. The limit counts on top of it.
 
     def bound(self, quality: Mapping[str, float]) -> float | None:
@@ -31,25 +26,20 @@ MAP_TERMS = {
         DIAGONAL,
         "99% of the mapped surface and the real target are closer than this.",
         1.0,
-        CHECK_PAIRING,
     ),
     "target_gap_max": Term(
         "Widest gap to the target",
         DIAGONAL,
         "The worst spot, often the tip of an ear or a horn.",
         5.0,
-        "The Fit error layer in report.html shows where. A marker on that part pulls the map onto it.",
     ),
     "source_gap_p99": Term(
         "Gap to the source",
         DIAGONAL,
         "The same on the source, whose triangles the morph keeps.",
         0.1,
-        "Check the source for loose or stray triangles.",
     ),
-    "flipped": Term(
-        "Flipped area", AREA, "Triangles that face against the target's surface.", 2.0, CHECK_PAIRING
-    ),
+    "flipped": Term("Flipped area", AREA, "Triangles that face against the target's surface.", 2.0),
     "vanished": Term(
         "Vanished area", AREA, "Triangles with no area on one side, as where a loose part has no partner."
     ),
@@ -58,7 +48,6 @@ MAP_TERMS = {
         "to 1",
         "A triangle's largest stretch over its smallest. 1 keeps all angles.",
         3.0,
-        CHECK_PAIRING,
     ),
     "anisotropy_p95": Term("High distortion", "to 1", "95% of the surface is distorted less than this."),
     "cage_error": Term(
@@ -66,7 +55,6 @@ MAP_TERMS = {
         DIAGONAL,
         "How far the cages alone miss the inputs (RMS, worst frame). The rest is carried as detail.",
         1.5,
-        FINER_CAGE,
     ),
 }
 MOTION_TERMS = {
@@ -75,7 +63,6 @@ MOTION_TERMS = {
         AREA,
         "Surface that shrinks to under half of what it is in either input, in the worst frame.",
         2.0,
-        CHECK_PAIRING,
     ),
     "source_end_error": Term(
         "Error at the source's end",
@@ -98,7 +85,6 @@ MOTION_TERMS = {
         HEIGHT,
         "The farthest that a planted foot drifts.",
         1.0,
-        "Keep schedule.plant_feet on, and slow the change with more schedule.frames.",
         "input_foot_sliding",
     ),
     "ground_penetration": Term(
@@ -106,16 +92,44 @@ MOTION_TERMS = {
         HEIGHT,
         "The deepest that the body sinks into the ground.",
         1.0,
-        "Keep schedule.plant_feet on, and check dataset.source_up and dataset.target_up.",
         "input_ground_penetration",
     ),
 }
-TERMS = MAP_TERMS | MOTION_TERMS
+LOOK_TERMS = {
+    "source_end_pixels": Term(
+        "Jump from the source",
+        PIXELS,
+        "Where the first frame shows another depth or slope than the real source, seen from eight sides.",
+        0.1,
+    ),
+    "target_end_pixels": Term(
+        "Jump to the target", PIXELS, "The same for the last frame and the real target.", 0.3
+    ),
+    "cracks": Term(
+        "Inside shown",
+        PIXELS,
+        "Cracks and folds that show the back of a triangle in the worst frame, beyond what the inputs show.",
+        0.3,
+    ),
+    "self_intersection": Term(
+        "Self-intersecting area",
+        AREA,
+        "Triangles that pass through others, in the worst of three frames. Each layer counts by itself.",
+        baseline="input_self_intersection",
+    ),
+    "self_intersection_pixels": Term(
+        "Self-intersection in view",
+        PIXELS,
+        "How much of the picture those triangles fill.",
+        baseline="input_self_intersection_pixels",
+    ),
+}
+TERMS = LOOK_TERMS | MAP_TERMS | MOTION_TERMS
 
 
-def score(quality: Mapping[str, float]) -> float:
+def score(quality: Mapping[str, float], waived: Collection[str] = ()) -> float:
     """The mean of the figures, each as a share of the value at which it warns. Lower is better."""
-    bounds = {key: TERMS[key].bound(quality) for key in quality if key in TERMS}
+    bounds = {key: TERMS[key].bound(quality) for key in quality if key in TERMS and key not in waived}
     return round(fmean(quality[key] / bound for key, bound in bounds.items() if bound), 5)
 
 
@@ -123,8 +137,10 @@ def amount(value: float) -> str:
     return f"{value:.2f}" if value < 10 else f"{value:.1f}"
 
 
-def quality_rows(quality: Mapping[str, float], terms: Mapping[str, Term] = TERMS) -> list[dict[str, str]]:
-    """A table for people. `verdict` is "good", "high", or empty for a figure without a limit."""
+def quality_rows(
+    quality: Mapping[str, float], waived: Collection[str] = (), terms: Mapping[str, Term] = TERMS
+) -> list[dict[str, str]]:
+    """A table for people. `verdict` is "good", "high", or empty for a figure without a limit here."""
     return [
         {
             "figure": term.title,
@@ -132,7 +148,7 @@ def quality_rows(quality: Mapping[str, float], terms: Mapping[str, Term] = TERMS
             "unit": term.unit,
             "inputs": amount(quality[term.baseline]) if term.baseline in quality else "",
             "verdict": ""
-            if (bound := term.bound(quality)) is None
+            if key in waived or (bound := term.bound(quality)) is None
             else "good"
             if quality[key] <= bound
             else "high",

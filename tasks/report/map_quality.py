@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from tasks.geometry.mesh import area_normals, diagonal, face_areas, face_centres, lengths
-from tasks.geometry.nearest import Surface, nearest_rows
-from tasks.geometry.parallel import side_by_side
+from tasks.geometry.mesh import area_normals, face_areas, face_centres
+from tasks.geometry.nearest import Surface
 from tasks.model.arrays import Floats, Ints
+from tasks.model.report import Advice, Measured
 from tasks.model.surface import SurfaceMap, SurfacePoints
+from tasks.report.rays import INSTALL, NearestPoints, NoOpen3DError
 
 SAMPLES = 6000
 NO_AREA = 1e-12  # of the whole surface
-RETRIED = 0.03  # the share of the longest walks that are tried again from elsewhere
+NEED_OPEN3D = "source_gap_p99", "target_gap_p99", "target_gap_max", "flipped"
 
 
 def spread(weights: Floats, count: int = SAMPLES) -> Ints:
@@ -33,73 +34,41 @@ def anisotropy(before: Floats, after: Floats, faces: Ints) -> Floats:
     return half_trace + np.sqrt(half_trace**2 - 1)
 
 
-def settle(surface: Surface, start: Ints, queries: Floats) -> tuple[SurfacePoints, Floats]:
-    """The nearest points and their distances. Walks can stop in a fold, so the worst get a second start."""
-    found = surface.walk(start, queries)
-    gaps = lengths(surface.at(found) - queries)
-    worst = np.argsort(-gaps)[: int(RETRIED * len(gaps)) + 1]
-    step = len(surface.faces) // (2 * SAMPLES) + 1
-    others = step * nearest_rows(face_centres(surface.points, surface.faces[::step]), queries[worst])
-    again = surface.walk(others, queries[worst])
-    retried = lengths(surface.at(again) - queries[worst])
-    better = retried < gaps[worst]
-    found.face[worst[better]], found.bary[worst[better]] = again.face[better], again.bary[better]
-    gaps[worst[better]] = retried[better]
-    return found, gaps
-
-
-def onto_map(laid: Surface, placed: SurfacePoints, faces: Ints, queries: Floats) -> Ints:
-    """For points on these triangles of an input, triangles of the compatible mesh to walk from."""
-    used = np.flatnonzero(np.diff(laid.starts))
-    guest = np.full(max(placed.face.max(), faces.max()) + 1, -1)
-    guest[placed.face[used]] = used
-    vertex = guest[faces]
-    if (bare := vertex < 0).any():
-        vertex[bare] = used[nearest_rows(laid.points[used], queries[bare])]
-    return laid.face_at(vertex)
-
-
-def _scatter(points: Floats, faces: Ints, areas: Floats) -> tuple[Ints, Floats]:
+def _scatter(surface: Surface) -> Floats:
     bary = np.random.default_rng(0).dirichlet([1, 1, 1], SAMPLES)
-    where = SurfacePoints(spread(areas), bary)
-    return where.face, where.interpolate(faces, points)
+    return surface.at(SurfacePoints(spread(face_areas(surface.points, surface.faces)), bary))
 
 
-def _gaps(laid: Surface, areas: Floats, real: Surface, placed: SurfacePoints) -> Floats:
+def _gaps(laid: Surface, real: NearestPoints) -> Floats:
     """The 99th percentile and the maximum of the two-sided distance, in % of the diagonal."""
-    face, queries = _scatter(laid.points, laid.faces, areas)
-    outward = settle(real, placed.face[laid.faces[face, 0]], queries)[1]
-    face, queries = _scatter(real.points, real.faces, face_areas(real.points, real.faces))
-    inward = settle(laid, onto_map(laid, placed, face, queries), queries)[1]
-    size = diagonal(real.points[np.diff(real.starts) > 0])
-    return 100 * np.percentile([outward, inward], [99, 100], axis=1).max(axis=1) / size
+    gaps = [real.to(_scatter(laid))[1], NearestPoints(laid).to(_scatter(real.surface))[1]]
+    return 100 * np.percentile(gaps, [99, 100], axis=1).max(axis=1) / real.size
 
 
 def map_figures(
     source: tuple[Floats, Ints], target: tuple[Floats, Ints], surface_map: SurfaceMap, inward: Ints
-) -> dict[str, float]:
+) -> Measured:
     """`source` and `target` are points and faces. `inward` marks the target's faces that are wound inward."""
     real, faces = (Surface.of(*source), Surface.of(*target)), surface_map.faces
-    placed = surface_map.on_source, surface_map.on_target
-    on_source = Surface.of(real[0].at(placed[0]), faces)
-    on_target = on_source.moved(real[1].at(placed[1]))
+    on_source = Surface.of(real[0].at(surface_map.on_source), faces)
+    on_target = on_source.moved(real[1].at(surface_map.on_target))
     shares = [face_areas(side.points, faces) for side in (on_source, on_target)]
     shares = [areas / areas.sum() for areas in shares]
     weights, solid = (shares[0] + shares[1]) / 2, np.minimum(*shares) > NO_AREA
-
     sample = faces[spread(weights * solid, 2 * SAMPLES)]
-    under = settle(real[1], placed[1].face[sample[:, 0]], face_centres(on_target.points, sample))[0].face
-    facing = np.einsum("mk,mk->m", area_normals(on_target.points, sample), real[1].normals[under])
-    flipped = np.where(inward[under], -facing, facing) <= 0
-    stretch = np.percentile(anisotropy(on_source.points, on_target.points, sample), [50, 95])
-    source_gap, target_gap = side_by_side(_gaps, (on_source, on_target), shares, real, placed)
+    stretch = np.percentile(anisotropy(on_source.points, on_target.points, sample), [50, 95]).tolist()
     figures = {
-        "source_gap_p99": source_gap[0],
-        "target_gap_p99": target_gap[0],
-        "target_gap_max": target_gap[1],
-        "flipped": 100 * flipped.mean() * weights[solid].sum(),
-        "vanished": 100 * weights[~solid].sum(),
+        "vanished": 100 * float(weights[~solid].sum()),
         "anisotropy_median": stretch[0],
         "anisotropy_p95": stretch[1],
     }
-    return {name: float(value) for name, value in figures.items()}
+    try:
+        near_source, near_target = map(NearestPoints, real)
+    except NoOpen3DError as error:
+        text = f"Open3D does not load ({error.__cause__}), so these are missing: {', '.join(NEED_OPEN3D)}."
+        return Measured(figures, Advice(text, INSTALL))
+    under = near_target.to(face_centres(on_target.points, sample))[0].face
+    facing = np.einsum("mk,mk->m", area_normals(on_target.points, sample), real[1].normals[under])
+    flipped = 100 * (np.where(inward[under], -facing, facing) <= 0).mean() * weights[solid].sum()
+    exact = _gaps(on_source, near_source)[0], *_gaps(on_target, near_target), flipped
+    return Measured(dict(zip(NEED_OPEN3D, map(float, exact), strict=True)) | figures)

@@ -28,12 +28,18 @@ def roughness(frames: Floats) -> float:
     return float(100 * np.sqrt((jolt / size).max()))
 
 
+def aligned(points: Floats, goal: Floats, weights: Floats) -> Floats:
+    """The points after the similarity that takes them nearest to the goal, by weighted least squares."""
+    shares = weights / weights.sum()
+    moving, fixed = points - shares @ points, goal - shares @ goal
+    moving = moving @ best_rotation(moving, fixed, weights).T
+    weighted = shares[:, None] * moving
+    return np.vdot(weighted, fixed) / (np.vdot(weighted, moving) + 1e-300) * moving + shares @ goal
+
+
 def _misfit(points: Floats, truth: Floats) -> float:
     """The worst distance after the best similarity, in % of the diagonal."""
-    moving, fixed = (x - x.mean(axis=0, dtype=float) for x in (points, truth))
-    moving = moving @ best_rotation(moving, fixed, np.ones(len(moving))).T
-    moving *= np.vdot(moving, fixed) / np.vdot(moving, moving)
-    return 100 * float(lengths(moving - fixed).max()) / diagonal(truth)
+    return 100 * float(lengths(aligned(points, truth, np.ones(len(points))) - truth).max()) / diagonal(truth)
 
 
 def morph_figures(

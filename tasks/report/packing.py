@@ -25,18 +25,29 @@ class Packer:
         self._size += flat.nbytes + len(padding)
         return entry
 
-    def track(self, frames: Floats, faces: Ints | None = None) -> dict[str, Any]:
-        """Moving points [K, n, 3]. Each step is stored as its difference from an earlier neighbour's."""
-        count = frames.shape[1]
-        guides = np.full(count, -1)
+    def indices(self, values: Ints) -> dict[str, Any]:
+        """Numbers that lie near the one before. Each byte of the differences has a plane of its own."""
+        steps: Ints = np.diff(values.ravel().astype(np.int64), prepend=0)
+        folded = ((steps << 1) ^ (steps >> 63)).astype("<u4")
+        return {"kind": "indices", "planes": self.array(folded.view(np.uint8).reshape(-1, 4).T, "uint8")}
+
+    def track(
+        self, frames: Floats, faces: Ints | None = None, original: Ints | None = None
+    ) -> dict[str, Any]:
+        """Moving points [K, n, 3]. Each step is stored as its difference from an earlier point's.
+
+        That is the `original` of which the point is a copy, or else a neighbour.
+        """
+        own, guides = np.arange(frames.shape[1]), np.full(frames.shape[1], -1)
+        original = own if original is None else original
         if faces is not None:
-            ordered = np.sort(faces, axis=1)
+            ordered = np.sort(original[faces], axis=1)
             np.maximum.at(guides, ordered[:, 1:].ravel(), ordered[:, :2].ravel())
-        back = np.where(guides < 0, 1, np.arange(count) - guides)
+        back = np.where(original < own, own - original, np.where(guides < 0, 1, own - guides)).clip(min=1)
         step = max(STEP, max(-float(frames.min()), float(frames.max())) / 32000)
         planes = np.empty((2, *frames.shape), np.uint8)
         _differences(np.require(frames, np.float32, ["C", "W"]), back, step, planes)
-        arrays = {"back": self.array(back, "uint16"), "planes": self.array(planes, "uint8")}
+        arrays = {"back": self.indices(back), "planes": self.array(planes, "uint8")}
         return {"kind": "track", "step": step, "frames": len(frames), **arrays}
 
     def finish(self) -> bytes:

@@ -8,11 +8,12 @@ import jinja2
 
 from tasks.model.report import Invocation, Pictures, Scene
 from tasks.report.findings import SURE
-from tasks.report.glossary import MAP_TERMS, MOTION_TERMS, quality_rows
+from tasks.report.glossary import LOOK_TERMS, MAP_TERMS, MOTION_TERMS, quality_rows
 from tasks.report.summary import command_line
 
 SOURCES = Path(__file__).with_name("web")
 MARKER_FILE = "markers.csv"
+GROUPS = {"The look": LOOK_TERMS, "The map": MAP_TERMS, "The animation": MOTION_TERMS}
 
 
 def data_address(kind: str, content: bytes) -> str:
@@ -34,8 +35,8 @@ def render_page(invocation: Invocation, summary: dict[str, Any], scene: Scene, p
         run=summary,
         sure=summary["pairing"]["confidence"] >= SURE,
         figures={
-            "The map": quality_rows(summary["quality"], MAP_TERMS),
-            "The animation": quality_rows(summary["quality"], MOTION_TERMS),
+            title: quality_rows(summary["quality"], summary["waived"], terms)
+            for title, terms in GROUPS.items()
         },
         marker_file=MARKER_FILE,
         rerun=f"{command_line(invocation, without=('dataset.markers',))} dataset.markers={MARKER_FILE}",

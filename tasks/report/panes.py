@@ -11,17 +11,18 @@ from tasks.model.arrays import Floats, Ints
 from tasks.model.morph import Morph
 from tasks.model.motion import Motion
 from tasks.model.proxy import Proxy
-from tasks.model.report import DisplayMesh, Excerpt
+from tasks.model.report import Display, Excerpt
 from tasks.model.rig import Pose, Rig
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfaceMap, SurfacePoints
-from tasks.report.coarsen import coarsen
-from tasks.report.display_colors import display_colors, vertex_colors
+from tasks.report.display import MOST_WITH_LOOK, input_display, morph_display
+from tasks.report.display_colors import morph_colorings
 from tasks.report.labels import segment_of
-from tasks.report.layers import map_layers
+from tasks.report.layers import carrier_on, map_layers
 from tasks.report.sampling import at_time, excerpts
+from tasks.report.wedges import Origins
 
-MOST_VERTICES = 30_000  # in a pane
+MOST_VERTICES = 30_000  # in a pane without a look of its own
 MOST_FRAMES = 240
 MOST_POSITIONS = 7_500_000  # over all panes and frames. One takes about 2 bytes of the page.
 
@@ -30,23 +31,29 @@ MOST_POSITIONS = 7_500_000  # over all panes and frames. One takes about 2 bytes
 class Pane:
     """Positions are in the result's units and axes, for the frames that the page shows."""
 
-    mesh: DisplayMesh
+    display: Display
     points: Floats  # [K, k, 3]
     joints: Floats  # [K, J, 3]
     cages: list[tuple[Floats, Ints]]  # [K, C, 3], and the faces
-    sections: SurfacePoints
+    sections: SurfacePoints  # on each layer in turn
     section_starts: Ints
     segments: Ints  # [k]
-    colorings: list[Floats]  # [k, 3] linear. The morph has the source's and the target's.
     home: Floats  # [k, 3] the place on the source, at rest
     heat: Floats  # [k, 2] distortion and fit error
 
 
-def choose_excerpt(sequences: tuple[MeshSequence, MeshSequence], morph: Morph) -> Excerpt:
+def choose_excerpt(
+    sequences: tuple[MeshSequence, MeshSequence], surface_map: SurfaceMap, morph: Morph
+) -> Excerpt:
     vertices = morph.sequence.vertices
-    mesh = coarsen([vertices[0], vertices[-1]], morph.sequence.faces, MOST_VERTICES)
-    each = 3 * len(mesh.kept) + sum(min(sequence.vertices.shape[1], MOST_VERTICES) for sequence in sequences)
-    return Excerpt(excerpts(len(vertices), min(MOST_FRAMES, MOST_POSITIONS // each)), mesh)
+    look = morph_colorings(sequences, surface_map), Origins.of_morph(sequences, surface_map)
+    display = morph_display(morph, MOST_VERTICES, *look)
+    each = len(display.mesh.kept) + 2 * len(np.unique(display.original))
+    each += sum(
+        min(clip.vertices.shape[1], MOST_WITH_LOOK if clip.appearance else MOST_VERTICES)
+        for clip in sequences
+    )
+    return Excerpt(excerpts(len(vertices), min(MOST_FRAMES, MOST_POSITIONS // each)), display)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,22 +77,34 @@ class Show:
 
     def panes(self) -> dict[str, Pane]:
         source, target = (
-            coarsen(
+            input_display(
+                self.sequences,
+                side,
                 [first_pose(clip), clip.vertices[len(clip.vertices) // 2]],
                 proxy.outward(clip.faces),
                 MOST_VERTICES,
             )
-            for clip, proxy in zip(self.sequences, self.proxies, strict=True)
+            for side, (clip, proxy) in enumerate(zip(self.sequences, self.proxies, strict=True))
         )
-        home = self.surface_map.on_source.interpolate(self.sequences[0].faces, self.rest(0))
-        heat, target_heat, found = map_layers(self.sequences, self.surface_map, target.kept)
+        home = self._home()
+        heat, target_heat, found = map_layers(self.sequences, self.surface_map, target.mesh.kept)
         return {
-            "source": self._input(0, source, home[source.kept], heat[source.kept]),
-            "morph": self._morph(home[self.excerpt.mesh.kept], heat[self.excerpt.mesh.kept]),
+            "source": self._input(0, source, home[source.mesh.kept], heat[source.mesh.kept]),
+            "morph": self._morph(home, heat),
             "target": self._input(1, target, found.interpolate(self.surface_map.faces, home), target_heat),
         }
 
-    def _input(self, side: int, mesh: DisplayMesh, home: Floats, heat: Floats) -> Pane:
+    def _home(self) -> Floats:
+        """[N, 3] on the source at rest. The target's layer ends in shreds, so it takes the carrier's."""
+        home = self.surface_map.on_source.interpolate(self.sequences[0].faces, self.rest(0))
+        if handover := self.surface_map.handover:
+            own = handover.layer == 1
+            home[own] = handover.on_carrier[own].interpolate(
+                handover.faces, carrier_on(self.surface_map, 0, self.rest(0))
+            )
+        return home
+
+    def _input(self, side: int, display: Display, home: Floats, heat: Floats) -> Pane:
         sequence, rig, poses, timeline = (
             self.sequences[side],
             self.rigs[side],
@@ -93,6 +112,7 @@ class Show:
             self.morph.timeline,
         )
         times = (timeline.source_time, timeline.target_time)[side][self.excerpt.frames]
+        mesh = display.mesh
         placement = (self.motion.target_placement if side else np.eye(4)).astype(np.float32)
 
         def played(frame: Any) -> Floats:
@@ -100,30 +120,39 @@ class Show:
             return points @ placement[:3, :3].T + placement[:3, 3]
 
         return Pane(
-            mesh,
+            display,
             played(lambda frame: sequence.vertices[frame].take(mesh.kept, 0)),
             played(lambda frame: poses[frame].joints),
             [(played(lambda frame: poses[frame].cage), rig.cage_faces)],
             Surface.of(self.rest(side)[mesh.kept], mesh.faces).nearest(rig.sections),
             rig.embedding.sections.starts,
             self.segments(side, mesh.kept),
-            [vertex_colors(sequence, side, mesh.kept)],
             home,
             heat,
         )
 
     def _morph(self, home: Floats, heat: Floats) -> Pane:
-        mesh, frames, rig = self.excerpt.mesh, self.excerpt.frames, self.rigs[0]
-        placed = self.surface_map.on_source[mesh.kept], self.surface_map.on_target[mesh.kept]
+        display, frames, rig = self.excerpt.display, self.excerpt.frames, self.rigs[0]
+        kept, faces, starts = display.mesh.kept, display.mesh.faces, rig.embedding.sections.starts
+        placed = self.surface_map.on_source[kept], self.surface_map.on_target[kept]
+        segments, sections = np.zeros(len(kept), np.int64), []
+        for side in np.unique(display.layer):
+            own, rows = display.layer == side, np.flatnonzero(display.layer[faces[:, 0]] == side)
+            clip = self.sequences[side]
+            segments[own] = self.segments(side, placed[side][own].nearest_vertex(clip.faces))
+            rest = Surface.of(placed[side].interpolate(clip.faces, self.rest(side)), faces[rows])
+            found = rest.nearest(self.rigs[side].sections)
+            sections.append(SurfacePoints(rows[found.face], found.bary))
+        if len(sections) == 2:
+            starts = np.r_[starts, starts[-1] + self.rigs[1].embedding.sections.starts[1:]]
         return Pane(
-            mesh,
-            np.array([self.morph.sequence.vertices[frame].take(mesh.kept, 0) for frame in frames]),
+            display,
+            np.array([self.morph.sequence.vertices[frame].take(kept, 0) for frame in frames]),
             self.motion.joints[frames],
             [(cage[frames], own.cage_faces) for cage, own in zip(self.motion.cages, self.rigs, strict=True)],
-            Surface.of(home, mesh.faces).nearest(rig.sections),
-            rig.embedding.sections.starts,
-            self.segments(0, self.sequences[0].faces[placed[0].face, placed[0].bary.argmax(axis=1)]),
-            [display_colors(self.sequences[side], side, placed[side]) for side in (0, 1)],
-            home,
-            heat,
+            SurfacePoints.joined(*sections),
+            starts,
+            segments,
+            home[kept],
+            heat[kept],
         )

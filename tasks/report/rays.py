@@ -1,4 +1,4 @@
-"""Open3D's ray caster, which needs no display."""
+"""Open3D's ray caster and nearest points, which need no display."""
 
 import functools
 import importlib
@@ -11,11 +11,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tasks.geometry.mesh import diagonal, face_areas, lengths
+from tasks.geometry.nearest import Surface
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.errors import OutputError
+from tasks.model.surface import SurfacePoints
 
+INSTALL = "On Debian or Ubuntu, install libgl1, libx11-6, libudev1 and libgomp1."
+SPECK = 1e-14  # of the squared diagonal: a smaller triangle has no plane
 _CORE = "open3d.cpu.pybind"
 _loading = threading.Lock()
+
+
+class NoOpen3DError(OutputError):
+    """Its cause is the failure to load."""
 
 
 class Hits(NamedTuple):
@@ -37,9 +46,8 @@ def _core() -> Any:
         spec.loader.exec_module(core)
         return core
     except (ImportError, OSError) as error:
-        raise OutputError(
-            f"Open3D, which draws the pictures, does not load: {error}. On Debian or Ubuntu, install libgl1, "
-            "libx11-6, libudev1 and libgomp1. Or add output.report=false."
+        raise NoOpen3DError(
+            f"Open3D, which draws the pictures, does not load: {error}. {INSTALL} Or add output=fast."
         ) from error
 
 
@@ -64,6 +72,31 @@ class Caster:
 
     def blocked(self, rays: Floats) -> Mask:
         return self._scene.test_occlusions(self._tensor(rays)).numpy() if len(rays) else np.zeros(0, bool)
+
+    def nearest_faces(self, queries: Floats) -> Ints:
+        if len(queries) == 0:
+            return np.zeros(0, np.uint32)
+        found = self._scene.compute_closest_points(self._tensor(np.require(queries, np.float32, ["C", "W"])))
+        return found["primitive_ids"].numpy()
+
+
+class NearestPoints:
+    """Exact, unlike a walk, which can stop in a fold or on another shell."""
+
+    def __init__(self, surface: Surface) -> None:
+        self.surface, points = surface, surface.points[np.diff(surface.starts) > 0]
+        # Open3D works in single precision, so it gets the mesh at the origin and of unit size.
+        self._centre, self.size = points.mean(axis=0), diagonal(points) + 1e-30
+        scaled = (surface.points - self._centre) / self.size
+        areas = face_areas(scaled, surface.faces)
+        self._solid = np.flatnonzero(areas >= min(SPECK, areas.max()))
+        self._caster = Caster(scaled, surface.faces[self._solid])
+
+    def to(self, queries: Floats) -> tuple[SurfacePoints, Floats]:
+        """The points and their distances. A walk from Open3D's triangle restores double precision."""
+        start = self._caster.nearest_faces((queries - self._centre) / self.size)
+        found = self.surface.walk(self._solid.take(start, mode="clip"), queries)
+        return found, lengths(self.surface.at(found) - queries)
 
 
 def rays_from(origins: Floats, directions: Floats) -> Floats:

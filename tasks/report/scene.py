@@ -10,23 +10,26 @@ import numpy as np
 from tasks.geometry.full_size import first_pose
 from tasks.geometry.mesh import lengths
 from tasks.geometry.nearest import nearest_rows
+from tasks.geometry.topology import compact
 from tasks.model.appearance import to_srgb
 from tasks.model.arrays import Floats
 from tasks.model.markers import Markers
-from tasks.model.report import DisplayMesh, Scene
+from tasks.model.report import Display, DisplayMesh, Scene
 from tasks.model.sequence import MeshSequence
 from tasks.report.charts import chart_data, listed
 from tasks.report.framing import Framing, frame_clip, glimpse, view_of
 from tasks.report.packing import Packer
 from tasks.report.palette import COST, HEAT, segment_colors
 from tasks.report.panes import Pane, Show
+from tasks.report.textures import Textures, compressed
 
 _AROUND = np.array([*np.ndindex(3, 3, 3)]) - 1  # the farthest points in these directions frame a body
 DISTORTION_TOP, ERROR_TOP = 4.0, 0.5  # the hot ends of the heat maps
+TEXTURE_SIDE = 1024
 
 
 def pack_scene(show: Show, shapes: Floats, markers: Markers | None) -> Scene:
-    """`shapes` [2, K, k, 3] is the excerpt with the shape weight held at 0 and at 1."""
+    """`shapes` [2, K, k, 3] is the excerpt's `originals` with the shape weight held at 0 and at 1."""
     view, frames, timeline = view_of(show.rigs[0]), show.excerpt.frames, show.morph.timeline
     panes, packer, skeleton = show.panes(), Packer(), show.rigs[0].embedding.skeleton
     framings = {
@@ -38,12 +41,17 @@ def pack_scene(show: Show, shapes: Floats, markers: Markers | None) -> Scene:
     home = panes["source"].home
     checker = Framing(view.axes, (home @ view.axes.T).mean(axis=0)[None], framings["source"].size)
     packed = {name: _pack(packer, pane, framings[name], checker) for name, pane in panes.items()}
-    packed["morph"]["shapes"] = [
-        packer.track(framings["morph"].place_all(shape), panes["morph"].mesh.faces) for shape in shapes
-    ]
+    slot, originals = compact(show.excerpt.display.original)
+    faces = slot[show.excerpt.display.mesh.faces]
+    packed["morph"] |= {
+        "shapes": [packer.track(framings["morph"].place_all(shape), faces) for shape in shapes],
+        "originals": packer.indices(originals),
+        "originalOf": packer.indices(slot),
+    }
     for side, name in enumerate(("source", "target")):
         given = None if markers is None else (markers.source, markers.target)[side]
-        packed[name] |= _for_picking(packer, show.sequences[side], panes[name].mesh, given)
+        packed[name] |= _for_picking(packer, show.sequences[side], panes[name].display.mesh, given)
+    textures, shown = Textures(show.sequences), show.morph.shown
     layout = {
         "panes": packed,
         "yaw": view.yaw,
@@ -51,6 +59,14 @@ def pack_scene(show: Show, shapes: Floats, markers: Markers | None) -> Scene:
         "frames": frames.tolist(),
         "shape": listed(timeline.shape_weight[frames]),
         "motion": listed(timeline.motion_weight[frames]),
+        "shown": None if shown is None else shown[frames].tolist(),
+        "textures": {
+            "files": [
+                packer.array(np.frombuffer(compressed(image), np.uint8), "uint8")
+                for image in textures.images(TEXTURE_SIDE)
+            ],
+            "wraps": textures.wraps().tolist(),
+        },
         "times": {
             "source": listed(timeline.source_time[frames]),
             "target": listed(timeline.target_time[frames]),
@@ -66,12 +82,12 @@ def pack_scene(show: Show, shapes: Floats, markers: Markers | None) -> Scene:
 
 
 def _pack(packer: Packer, pane: Pane, framing: Framing, checker: Framing) -> dict[str, Any]:
-    points, faces = framing.place_all(pane.points), pane.mesh.faces
+    points, guides = framing.place_all(pane.points), (pane.display.mesh.faces, pane.display.original)
     extent = glimpse(points).reshape(-1, 3)
     heat = np.c_[np.log(pane.heat[:, 0]) / np.log(DISTORTION_TOP), pane.heat[:, 1] / ERROR_TOP]
     return {
-        "faces": packer.array(faces, "uint16"),
-        "points": packer.track(points, faces),
+        **_pack_look(packer, pane.display),
+        "points": packer.track(points, *guides),
         "outline": listed(extent[(_AROUND @ extent.T).argmax(axis=1)]),
         "travel": listed((framing.origins - framing.origins[0])[:, ::2] / framing.size),
         "joints": packer.track(framing.place_all(pane.joints)),
@@ -85,9 +101,26 @@ def _pack(packer: Packer, pane: Pane, framing: Framing, checker: Framing) -> dic
             "shares": packer.array(pane.sections.bary, "float32"),
         },
         "segments": packer.array(pane.segments, "uint16"),
-        "coats": [packer.array(255 * to_srgb(colors) + 0.5, "uint8") for colors in pane.colorings],
-        "home": packer.track(checker.place_all(pane.home[None]), faces),
+        "home": packer.track(checker.place_all(pane.home[None]), *guides),
         "heat": packer.array(255 * heat.clip(0, 1) + 0.5, "uint8"),
+    }
+
+
+def _pack_look(packer: Packer, display: Display) -> dict[str, Any]:
+    wedges = display.wedges
+    return {
+        "faces": packer.indices(wedges.faces),
+        "vertex": packer.indices(wedges.vertex),
+        "layer": packer.array(display.layer, "uint8"),
+        "groups": packer.indices(wedges.groups.T),
+        "shares": packer.array(255 * wedges.shares.T + 0.5, "uint8"),
+        "looks": [
+            {
+                "colors": packer.array(255 * to_srgb(paint[:, :3].T) + 0.5, "uint8"),
+                "texels": packer.array(paint[:, 3:], "float32") if (paint[:, 5] >= 0).any() else None,
+            }
+            for paint in wedges.paint
+        ],
     }
 
 
@@ -118,5 +151,7 @@ def _limits(show: Show, panes: dict[str, Pane]) -> Iterator[str]:
     for name, sequence in zip(
         panes, (show.sequences[0], show.morph.sequence, show.sequences[1]), strict=True
     ):
-        if (mesh := panes[name].mesh).coarser:
+        if (mesh := panes[name].display.mesh).coarser:
             yield f"a coarser {name} ({len(mesh.kept):,} of {sequence.vertices.shape[1]:,} vertices)"
+        if panes[name].display.blurred:
+            yield f"the {name}'s colours at its vertices only"

@@ -30,7 +30,8 @@ def summarize(
         **{side: {"name": names.get(side, side), **size} for side, size in findings.sizes.items()},
         "steps": steps,
         "quality": findings.quality,
-        "score": score(findings.quality),
+        "waived": list(findings.waived),
+        "score": score(findings.quality, findings.waived),
         "warnings": [asdict(advice) for advice in dict.fromkeys((*findings.warnings, *map(Advice, notes)))],
         "pairing": {
             "confidence": round(pairing.confidence, 4),

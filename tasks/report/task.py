@@ -10,12 +10,13 @@ from tasks.model.markers import Markers
 from tasks.model.morph import Morph
 from tasks.model.motion import Motion
 from tasks.model.proxy import Proxy
-from tasks.model.report import Excerpt, Findings, Invocation, Pictures, Report, Scene
+from tasks.model.report import Excerpt, Findings, Invocation, Measured, Pictures, Report, Scene
 from tasks.model.rig import Pose, Rig
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfaceMap
 from tasks.model.timing import TimeWarp
 from tasks.report.findings import gather_findings
+from tasks.report.look_quality import look_figures
 from tasks.report.map_quality import map_figures
 from tasks.report.summary import summarize
 from tasks.runtime.files import write_bytes, write_text
@@ -28,11 +29,16 @@ assess = step_task("report")(gather_findings)
 
 
 @step_task("report")
-def measure_map(
-    sequences: Sequences, proxies: tuple[Proxy, Proxy], surface_map: SurfaceMap
-) -> dict[str, float]:
+def measure_map(sequences: Sequences, proxies: tuple[Proxy, Proxy], surface_map: SurfaceMap) -> Measured:
     source, target = ((first_pose(sequence), sequence.faces) for sequence in sequences)
     return map_figures(source, target, surface_map, proxies[1].inward)
+
+
+@step_task("report")
+def measure_looks(
+    sequences: Sequences, warp: TimeWarp, surface_map: SurfaceMap, morph: Morph
+) -> dict[str, float]:
+    return look_figures(sequences, warp.playbacks, surface_map, morph)
 
 
 @step_task("report")
@@ -72,10 +78,10 @@ def draw_rigs(sequences: Sequences, proxies: tuple[Proxy, Proxy], rigs: tuple[Ri
 
 
 @step_task("report")
-def choose_excerpt(sequences: Sequences, morph: Morph) -> Excerpt:
+def choose_excerpt(sequences: Sequences, surface_map: SurfaceMap, morph: Morph) -> Excerpt:
     from tasks.report import panes
 
-    return panes.choose_excerpt(sequences, morph)
+    return panes.choose_excerpt(sequences, surface_map, morph)
 
 
 @step_task("report")

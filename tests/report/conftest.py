@@ -8,7 +8,7 @@ from flows.morph_command import COMMAND
 from tasks.runtime.tally import tallied
 from tasks.runtime.task import plain
 from tests import inline
-from tests.report.runs import HOSTILE, save, small_pair
+from tests.report.runs import HOSTILE, colored_pair, save, small_pair
 
 
 @pytest.fixture(scope="session")
@@ -44,4 +44,10 @@ def pair():
 
 @pytest.fixture(scope="session")
 def run(deliver, pair):
-    return deliver(*pair, "schedule.frames=9", names=HOSTILE)
+    return deliver(*pair, "schedule.frames=9", "parameterize.layers=1", names=HOSTILE)
+
+
+@pytest.fixture(scope="session")
+def layered(deliver):
+    """Two stills with looks of their own."""
+    return deliver(*colored_pair(), "schedule.frames=5")

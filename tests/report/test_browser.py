@@ -17,7 +17,7 @@ from tasks.report import task as report
 from tasks.report.framing import view_of
 from tasks.report.packing import STEP, Packer
 from tests.inline import function_of
-from tests.report.runs import HOSTILE
+from tests.report.runs import HOSTILE, hues
 
 SIDES = ("source", "target")
 
@@ -161,8 +161,8 @@ def test_a_reduced_page_says_so_and_keeps_the_inputs_own_points(open_page, run, 
     monkeypatch.setattr(panes, "MOST_VERTICES", 500)
     monkeypatch.setattr(panes, "MOST_FRAMES", 5)
     *before, _, _, _ = run.given["build_scene"]
-    excerpt = function_of(report.choose_excerpt)(pair, run.result.morph)
-    shapes = np.stack([run.result.vertices[np.ix_(excerpt.frames, excerpt.mesh.kept)]] * 2)
+    excerpt = function_of(report.choose_excerpt)(pair, run.result.surface_map, run.result.morph)
+    shapes = np.stack([run.result.vertices[np.ix_(excerpt.frames, excerpt.originals)]] * 2)
     between = [sequence.vertices[0][sequence.faces[:1]].mean(axis=1, dtype=float) for sequence in pair]
     scene = function_of(report.build_scene)(*before, excerpt, shapes, Markers(*between, np.array([1])))
     _, invocation, findings, steps, _, pictures, _ = run.given["write_report"]
@@ -180,6 +180,35 @@ def test_a_reduced_page_says_so_and_keeps_the_inputs_own_points(open_page, run, 
     for points, given, sequence in zip((markers.source, markers.target), between, pair, strict=True):
         assert np.array_equal(points[0], given[0])
         assert (sequence.vertices[0] == points[1]).all(axis=1).any()
+
+
+def test_the_player_shows_each_layer_in_its_own_look(open_page, layered):
+    page = open_page(layered.folder)
+    first = seen(page)
+    assert hues(first["source"]) == hues(first["morph"]) == {"red", "green"}
+    assert hues(first["target"]) == {"blue"}
+    assert hues(seen(page, lambda: page.fill("#shape", "1"))["morph"]) == {"blue"}
+    assert hues(seen(page, lambda: page.fill("#frame", "2"))["morph"]) == {"red", "green", "blue"}
+    last = seen(page, lambda: page.fill("#frame", "4"))
+    assert hues(last["morph"]) == {"blue"}
+    for control in ("segments", "sections", "checker", "distortion", "error"):
+        now = seen(page, lambda c=control: page.check(f"[value={c}], [name={c}]"))
+        assert changed(last, now) == {"source", "morph", "target"}, control
+        last = now
+    page.check("[value=plain]")
+    assert hues(seen(page, lambda: page.fill("#shape", "0"))["morph"]) == {"red", "green"}
+
+
+def test_markers_on_a_mesh_with_seams_are_its_own_vertices(open_page, layered, tmp_path):
+    page, result = open_page(layered.folder), layered.result
+    view = seen(page, lambda: page.click("#pick"))
+    for share in (0.2, 0.8):
+        for side in SIDES:
+            click_body(page, side, view[side], share)
+    markers = read_markers(download(page, tmp_path / "markers.csv"), result.source, result.target)
+    for points, rig in zip((markers.source, markers.target), result.rigs, strict=True):
+        ahead = view_of(result.rigs[0]).axes[0] @ rig.embedding.heading
+        assert (points[1] - points[0]) @ ahead > 0.15 * rig.size
 
 
 def test_names_stay_text_and_a_phone_needs_no_sideways_scrolling(open_page, run):

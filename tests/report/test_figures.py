@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
+from tasks.geometry.nearest import Surface
 from tasks.model.morph import Morph, Timeline
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfaceMap, SurfacePoints
@@ -11,6 +12,7 @@ from tasks.model.timing import Playback
 from tasks.report.layers import map_layers
 from tasks.report.map_quality import anisotropy, map_figures
 from tasks.report.morph_quality import morph_figures, roughness
+from tasks.report.rays import NearestPoints
 
 SIDE = 21
 
@@ -46,7 +48,7 @@ def test_anisotropy_is_the_ratio_of_stretches(ratio, scale, seed):
 
 
 def test_a_perfect_map_onto_a_stretched_sheet():
-    figures = map_figures((POINTS, FACES), (POINTS * [3, 1, 1], FACES), to_columns(COLUMN), OUTWARD)
+    figures = map_figures((POINTS, FACES), (POINTS * [3, 1, 1], FACES), to_columns(COLUMN), OUTWARD).figures
     assert (
         figures.pop("anisotropy_median") == pytest.approx(figures.pop("anisotropy_p95")) == pytest.approx(3)
     )
@@ -55,7 +57,7 @@ def test_a_perfect_map_onto_a_stretched_sheet():
 
 def test_a_map_that_covers_half_the_target():
     surface_map = to_columns(np.minimum(COLUMN, 10))
-    figures = map_figures((POINTS, FACES), (POINTS, FACES), surface_map, OUTWARD)
+    figures = map_figures((POINTS, FACES), (POINTS, FACES), surface_map, OUTWARD).figures
     assert figures["target_gap_max"] == pytest.approx(50 / 2**0.5, rel=0.01)
     assert figures["target_gap_p99"] == pytest.approx(49 / 2**0.5, rel=0.01)
     assert figures["vanished"] == pytest.approx(25)
@@ -67,13 +69,24 @@ def test_a_map_that_covers_half_the_target():
 
 def test_a_fold_is_flipped_however_the_target_is_wound():
     folded = to_columns(np.where(COLUMN > 15, 30 - COLUMN, COLUMN))
-    assert map_figures((POINTS, FACES), (POINTS, FACES), folded, OUTWARD)["flipped"] == pytest.approx(
+    assert map_figures((POINTS, FACES), (POINTS, FACES), folded, OUTWARD).figures["flipped"] == pytest.approx(
         25, abs=0.1
     )
     inside_out = SurfacePoints(folded.on_target.face, folded.on_target.bary[:, ::-1])
     folded = SurfaceMap(FACES, OWN, inside_out, folded.source_parent, folded.target_parent)
-    figures = map_figures((POINTS, FACES), (POINTS, FACES[:, ::-1]), folded, ~OUTWARD)
+    figures = map_figures((POINTS, FACES), (POINTS, FACES[:, ::-1]), folded, ~OUTWARD).figures
     assert figures["flipped"] == pytest.approx(25, abs=0.1)
+
+
+@pytest.mark.parametrize("shift", [0, 1e7])
+def test_nearest_points_are_found_on_any_shell_however_far_from_the_origin(shift):
+    """Two sheets 0.01 apart, and a triangle without area between them."""
+    points = np.r_[POINTS, POINTS + np.array([0, 0, 0.01]), [[0.5, 0.5, 0.005]]] + shift
+    faces = np.r_[FACES, FACES + len(POINTS), [[len(points) - 1] * 3]]
+    queries = np.random.default_rng(0).random((500, 3)) * [1, 1, 0.01]
+    found, gaps = NearestPoints(Surface.of(points, faces)).to(queries + shift)
+    assert np.array_equal(found.face >= len(FACES), queries[:, 2] > 0.005)
+    assert gaps == pytest.approx(0.005 - abs(queries[:, 2] - 0.005), abs=1e-7)
 
 
 def test_a_pinched_middle_frame_is_collapsed_and_a_moved_end_is_exact():

@@ -13,6 +13,7 @@ from tasks.report import task as report
 from tasks.report.film import Footage
 from tasks.report.palette import PAPER, segment_colors
 from tests.inline import function_of
+from tests.report.runs import hues
 
 
 def pixels(png):
@@ -73,6 +74,20 @@ def test_a_video_has_every_frame_in_the_inputs_own_colours(run):
     assert [frame[body_of(frame)].mean(axis=0).argmax() for frame in (frames[0], frames[-1])] == [0, 2]
 
 
+def test_each_layer_is_drawn_in_its_own_look_and_only_when_shown(layered):
+    with Image.open(layered.folder / report.PREVIEW) as gif:
+        first, _, middle, _, last = (
+            np.asarray(frame.convert("RGB")) for frame in ImageSequence.Iterator(gif)
+        )
+    assert [hues(frame) for frame in (first, middle, last)] == [
+        {"red", "green"},
+        {"red", "green", "blue"},
+        {"blue"},
+    ]
+    red, green = (first[..., k] > first[..., 1 - k].astype(int) + 60 for k in (0, 1))
+    assert np.nonzero(red)[0].mean() < np.nonzero(green)[0].mean()
+
+
 def test_a_fast_clip_is_previewed_at_its_true_speed(run):
     sequences, rig, surface_map, morph = run.given["draw_preview"]
     fast = replace(morph, timeline=replace(morph.timeline, fps=200))
@@ -100,7 +115,7 @@ def test_two_stills_get_every_file(deliver, pair):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere all of Open3D is imported")
-def test_figures_need_no_open3d_and_pictures_only_its_core():
+def test_open3d_is_loaded_late_and_only_its_core():
     code = (
         "import sys, tasks.report.task; assert not {'open3d', 'PIL'} & set(sys.modules);"
         "from tasks.report.rays import _core; _core(); assert not {'open3d', 'dash'} & set(sys.modules)"

@@ -7,9 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tasks.model.correspondence import UnpairedLimb
-from tasks.model.report import Invocation
+from tasks.model.report import Invocation, Measured
+from tasks.report import map_quality, rays
 from tasks.report import task as report
 from tasks.report.glossary import TERMS, quality_rows
+from tasks.report.remedies import remedies
 from tasks.report.summary import command_line
 from tests.inline import function_of
 
@@ -29,14 +31,19 @@ def test_report_json_describes_the_run(run):
 
 
 def test_trouble_is_named_with_a_remedy(run, tmp_path):
-    sequences, proxies, rigs, pairing, segments, surface_map, fit, morph, motion = run.given[
-        "gather_findings"
-    ]
+    sequences, proxies, rigs, pairing, segments, surface_map, fit, *others = run.given["gather_findings"]
     spare = UnpairedLimb("tail", 7, (0.0, 1.5, -2.0)), UnpairedLimb("upper front limb", 9, (0.0, 2.0, 2.0))
     pairing = replace(pairing, confidence=0.55, runner_up="head to the target's tail", unpaired=((), spare))
     segments = (replace(segments[0], exception="It has a handle."),)
     findings = function_of(report.assess)(
-        sequences, proxies, rigs, pairing, segments, surface_map, fit | {"flipped": 9}, morph, motion
+        sequences,
+        proxies,
+        rigs,
+        pairing,
+        segments,
+        surface_map,
+        Measured(fit.figures | {"flipped": 9}),
+        *others,
     )
     written = function_of(report.write_report)(
         tmp_path, Invocation(("a", "b"), ()), findings, {}, [["Twice."], ["Twice."]]
@@ -54,6 +61,46 @@ def test_trouble_is_named_with_a_remedy(run, tmp_path):
         assert [bool(warning["remedy"]) for warning in warnings if words in warning["text"]] == [True]
     for words in ("root: It has a handle.", "Twice."):
         assert [warning["remedy"] for warning in warnings if words in warning["text"]] == [""]
+
+
+def test_what_nobody_sees_raises_no_warning(run, layered):
+    """Half of a layered mesh is hidden, and two stills have to slide from one stance into the other."""
+    assert run.result.report["waived"] == []
+    *before, fit, looks, morph, motion, planting = layered.given["gather_findings"]
+    fit = Measured(fit.figures | {"flipped": 9, "target_gap_p99": 9})
+    looks = dict.fromkeys(looks, 0.0) | {"cracks": 9}
+    motion = replace(motion, result=replace(motion.result, sliding=9))
+    findings = function_of(report.assess)(*before, fit, looks, morph, motion, planting)
+    assert {"flipped", "target_gap_p99", "foot_sliding"} <= set(findings.waived)
+    high = [advice.text for advice in findings.warnings if "high" in advice.text or "slid" in advice.text]
+    assert high == ["Inside shown is high: 9.00% of the pixels, where the limit is 0.30."]
+
+
+def test_the_remedy_for_a_jump_at_the_end_removes_it(deliver, pair, run):
+    def jumps(summary):
+        return [warning for warning in summary["warnings"] if warning["text"].startswith("Jump")]
+
+    (warning,) = jumps(run.result.report)
+    settings = [word.strip(",") for word in warning["remedy"].split() if "=" in word]
+    assert not jumps(deliver(*pair, "schedule.frames=2", "output.report=false", *settings).result.report)
+
+
+def test_every_limit_has_its_remedy(run):
+    limited = {key for key, term in TERMS.items() if term.limit is not None}
+    known = remedies(False, False, run.result.morph.timeline)
+    assert set(known) == limited and all(known.values())
+
+
+def test_without_open3d_a_run_says_which_figures_it_lacks(deliver, pair, run, monkeypatch):
+    def broken():
+        raise rays.NoOpen3DError from ImportError("libGL.so.1")
+
+    monkeypatch.setattr(rays, "_core", broken)
+    summary = deliver(*pair, "schedule.frames=2", "output.report=false").result.report
+    assert set(run.result.quality) - set(summary["quality"]) == set(map_quality.NEED_OPEN3D)
+    warning = summary["warnings"][0]
+    assert all(word in warning["text"] for word in ("libGL.so.1", *map_quality.NEED_OPEN3D))
+    assert "libgl1" in warning["remedy"]
 
 
 def test_feet_are_judged_against_the_inputs():

@@ -1,5 +1,6 @@
 import { drawCharts } from "charts";
 import { Player } from "player";
+import { loadTextures } from "textures";
 import { unpack } from "unpack";
 
 const byId = (id) => document.getElementById(id);
@@ -27,6 +28,7 @@ for (const swatch of document.querySelectorAll("[data-segment]")) {
 let player;
 const mark = drawCharts(scene, (frame) => (player ? player.seek(frame) : mark(frame)));
 if (document.createElement("canvas").getContext("webgl2")) {
+  scene.textures.array = await loadTextures(scene.textures.files);
   player = new Player(scene, mark);
   byId("player").dataset.state = "ready";
 } else {

@@ -4,6 +4,7 @@ import { Group, LineMaterial, LineSegments2, LineSegmentsGeometry } from "three"
 
 const INK = 0x262321;
 const CAGE = 0x2f6690;
+const FAR = 1000;
 const SECTION_LIFT = 0.0025; // off the surface, which would otherwise hide half of the line
 
 // Lines between pairs of numbered points. Each style draws them once, later ones on top.
@@ -53,7 +54,7 @@ export class RigLines extends Group {
   }
 
   // `reshaped` bodies have left the skeleton and cages of their frame, but sections lie on the surface.
-  show({ frame, skeleton, sections, cage, shape }, reshaped, points, normals) {
+  show({ frame, skeleton, sections, cage, shape }, reshaped, shown, points, normals) {
     this.bones.visible = this.joints.visible = skeleton && !reshaped;
     if (this.bones.visible) {
       const joints = this.pane.joints.read(frame);
@@ -61,21 +62,23 @@ export class RigLines extends Group {
       this.joints.move(Float32Array.of(...joints, ...joints.map((value) => value + 1e-4))); // a dot is a short line
     }
     this.sections.visible = sections;
-    if (sections) this.sections.move(this.sectionPoints(points, normals));
+    if (sections) this.sections.move(this.sectionPoints(shown, points, normals));
     this.cages.forEach((lines, side) => {
       lines.visible = cage && !reshaped && (this.cages.length === 1 || side === Math.round(shape));
       if (lines.visible) lines.move(this.pane.cages[side].points.read(frame));
     });
   }
 
-  sectionPoints(points, normals) {
+  // Each layer has its own. Those of one that is not shown are put far away.
+  sectionPoints(shown, points, normals) {
     const { faces, shares } = this.pane.sections;
     const placed = new Float32Array(shares.length);
     shares.forEach((share, i) => {
       const point = Math.floor(i / 3);
-      const vertex = this.pane.faces[3 * faces[point] + (i % 3)];
+      const wedge = this.pane.faces[3 * faces[point] + (i % 3)];
+      if (!shown[this.pane.layer[this.pane.vertex[wedge]]]) return placed.fill(FAR, 3 * point, 3 * point + 3);
       for (let x = 0; x < 3; x++) {
-        placed[3 * point + x] += share * (points[3 * vertex + x] + SECTION_LIFT * normals[3 * vertex + x]);
+        placed[3 * point + x] += share * (points[3 * wedge + x] + SECTION_LIFT * normals[3 * wedge + x]);
       }
     });
     return placed;

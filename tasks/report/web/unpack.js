@@ -29,6 +29,15 @@ class Track {
   }
 }
 
+function indices({ planes }) {
+  const values = new Uint32Array(planes.length / 4);
+  for (let i = 0, count = values.length, value = 0; i < count; i++) {
+    const folded = planes[i] | (planes[count + i] << 8) | (planes[2 * count + i] << 16) | (planes[3 * count + i] << 24);
+    values[i] = value += (folded >>> 1) ^ -(folded & 1);
+  }
+  return values;
+}
+
 function decode(base64) {
   if (Uint8Array.fromBase64) return Uint8Array.fromBase64(base64);
   const text = atob(base64);
@@ -43,6 +52,7 @@ export async function unpack(layout, base64) {
   const buffer = await new Response(stream).arrayBuffer();
   return JSON.parse(layout, (_, entry) => {
     if (entry?.kind === "track") return new Track(entry);
+    if (entry?.kind === "indices") return indices(entry);
     if (!entry?.kind) return entry;
     return new KINDS[entry.kind](buffer.slice(entry.offset, entry.offset + entry.length * KINDS[entry.kind].BYTES_PER_ELEMENT));
   });

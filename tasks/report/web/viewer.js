@@ -88,6 +88,6 @@ export class Viewer {
     caster.setFromCamera(new Vector2((2 * (x - box.left)) / box.width - 1, 1 - (2 * (y - box.top)) / box.height), this.camera);
     const [hit] = caster.intersectObject(pane.body, false);
     const away = (vertex) => hit.point.distanceTo(new Vector3().fromArray(pane.points, 3 * vertex));
-    return hit && [hit.face.a, hit.face.b, hit.face.c].sort((one, other) => away(one) - away(other))[0];
+    return hit && [hit.face.a, hit.face.b, hit.face.c].map((wedge) => pane.data.vertex[wedge]).sort((one, other) => away(one) - away(other))[0];
   }
 }
