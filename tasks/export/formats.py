@@ -65,15 +65,15 @@ def write_clip(path: Path, clip: Clip, single_file: bool = False) -> list[str]:
 
         notes += write_usd(path, clip)
     elif kind in CACHE_FORMATS:
-        write_point_cache(path, clip)
+        notes += write_point_cache(path, clip)
     elif kind in FRAME_FORMATS:
-        _write_frames(path, clip, single_file)
+        notes += _write_frames(path, clip, single_file)
     else:
         raise ValueError(f"{kind.value} holds pictures, not meshes")
     return notes
 
 
-def _write_frames(path: Path, clip: Clip, single_file: bool) -> None:
+def _write_frames(path: Path, clip: Clip, single_file: bool) -> list[str]:
     from tasks.export.obj import ObjFrames
     from tasks.export.ply import PlyFrames
 
@@ -81,11 +81,12 @@ def _write_frames(path: Path, clip: Clip, single_file: bool) -> None:
         return ObjFrames(clip, mesh) if format_of(path) is Format.obj else PlyFrames(clip)
 
     if single_file:
-        write_bytes(path, writer(path).frame(0))
-        return
+        write_bytes(path, (frames := writer(path)).frame(0))
+        return frames.notes
     count = len(clip.sequence.vertices)
     digits = max(4, len(str(count - 1)))
     with atomic_folder(frame_folder(path)) as draft:
         frames = writer(draft / path.name)
         for frame in range(count):
             (draft / f"{path.stem}_{frame:0{digits}d}{path.suffix}").write_bytes(frames.frame(frame))
+    return frames.notes

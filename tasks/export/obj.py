@@ -35,11 +35,12 @@ class ObjFrames:
         self.normals = [Normals(layer, vertices) for layer in clip.layers] if normals else []
         self.colors = _vertex_colors(clip)
         self.head, self.tail = f"# {SIGNATURE}\n".encode(), b""
+        self.notes: list[str] = []
         names: list[list[str]] = [[]]
         if len(clip.layers) > 1 or clip.layers[0].look.materials:
             names = material_names(clip, lambda name: "_".join(name.split()))
             materials = (material for layer in clip.layers for material in layer.materials)
-            write_mtl(material_file(mesh), zip(chain(*names), materials, strict=True))
+            self.notes = write_mtl(material_file(mesh), zip(chain(*names), materials, strict=True))
             self.head += f"mtllib {material_file(mesh).name}\n".encode(errors="surrogateescape")
 
         fields, corner_pattern = [faces], "%d"

@@ -24,7 +24,7 @@ class PlyFrames:
         self.clip, faces, uvs, count = clip, clip.faces, clip.uvs, clip.sequence.vertices.shape[1]
         self.normals = [Normals(layer, clip.sequence.vertices) for layer in clip.layers]
         self.colors = baked_colors(clip) if any(layer.look.has_color for layer in clip.layers) else None
-        self.uvs = None
+        self.uvs, self.notes = None, list[str]()
         vertex = [f"float {name}" for name in ("x", "y", "z", "nx", "ny", "nz")]
         vertex += [f"uchar {name}" for name in ("red", "green", "blue") if self.colors is not None]
         face = ["list uchar int vertex_indices"]

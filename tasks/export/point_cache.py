@@ -10,7 +10,8 @@ from tasks.export.obj import ObjFrames
 from tasks.runtime.files import atomic_file, write_bytes
 
 
-def write_point_cache(path: Path, clip: Clip) -> None:
+def write_point_cache(path: Path, clip: Clip) -> list[str]:
+    """Returns notes for the user."""
     frames, count, _ = clip.sequence.vertices.shape
     if path.suffix.lower() == ".pc2":
         header, number = struct.pack("<12siiffi", b"POINTCACHE2", 1, count, 0, 1, frames), "<f4"
@@ -22,10 +23,12 @@ def write_point_cache(path: Path, clip: Clip) -> None:
         for frame in range(frames):
             file.write(np.ascontiguousarray(clip.points(frame), number).data)
         file.flush()
-        _write_mesh(path, clip)
+        return _write_mesh(path, clip)
 
 
-def _write_mesh(cache: Path, clip: Clip) -> None:
+def _write_mesh(cache: Path, clip: Clip) -> list[str]:
     """Without normals, which an importer would freeze in the first pose. PC2 and MDD share the mesh."""
     mesh = cache.with_suffix(".obj")
-    write_bytes(mesh, ObjFrames(clip, mesh, normals=False).frame(0))
+    frames = ObjFrames(clip, mesh, normals=False)
+    write_bytes(mesh, frames.frame(0))
+    return frames.notes

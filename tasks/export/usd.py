@@ -11,7 +11,7 @@ from tasks.export.colors import baked_colors, corner_colors
 from tasks.export.names import material_names
 from tasks.export.ownership import SIGNATURE
 from tasks.export.shading import Normals
-from tasks.export.usd_materials import PreviewSurface, uv_name
+from tasks.export.usd_materials import PreviewSurface, beyond_preview_surface, uv_name
 from tasks.geometry.topology import compact
 from tasks.model.arrays import Floats, Ints
 from tasks.model.errors import OutputError
@@ -120,10 +120,8 @@ def _add_materials(mesh: Any, layer: Layer, names: list[str], folder: Path) -> l
         )
         # A preview surface cannot multiply by vertex colours, so with those it shows the display colour.
         is_tinted = bool(layer.fade or (colors is not None and (colors[rows] < 0.99).any()))
-        if is_tinted and own.texture:
-            notes.append(
-                f"USD cannot tint a texture, so material {names[index]} is without its vertex colours."
-            )
+        if lost := beyond_preview_surface(own) + ["vertex colours"] * bool(is_tinted and own.texture):
+            notes.append(f"In USD, material {names[index]} is without its {', '.join(lost)}. GLB has it all.")
         surface = PreviewSurface(stage, scope.AppendChild(names[index]), folder)
         material = surface.define(own, shows_display_color=is_tinted and not own.texture)
         if index == used[0]:

@@ -7,14 +7,30 @@ import numpy as np
 from pxr import Gf, Sdf, UsdShade
 
 from tasks.export.textures import write_texture
-from tasks.model.appearance import AlphaMode, Material, Texture
+from tasks.model.appearance import NEAREST, AlphaMode, Material, Texture
 
 Types = Sdf.ValueTypeNames
 Input = tuple[Any, Any]  # a type, and a value or another shader's output
+KEPT = {  # of glTF's material extensions
+    "unlit": (),
+    "ior": ("ior",),
+    "specular": ("specularFactor",),
+    "emissive_strength": ("emissiveStrength",),
+    "clearcoat": ("clearcoatFactor", "clearcoatRoughnessFactor"),
+}
 
 
 def uv_name(uv_set: int) -> str:
     return f"st{uv_set or ''}"
+
+
+def beyond_preview_surface(material: Material) -> list[str]:
+    """What the material has that a preview surface lacks."""
+    lost = ["nearest filter"] * bool(material.texture and material.texture.mag_filter == NEAREST)
+    for name, values in material.extensions.items():
+        short = name.removeprefix("KHR_materials_")
+        lost += [key for key in values if key not in KEPT[short]] if short in KEPT else [name]
+    return lost
 
 
 class PreviewSurface:
@@ -31,16 +47,17 @@ class PreviewSurface:
         def extension(name: str, key: str, default: float) -> float:
             return float(material.extensions.get(f"KHR_materials_{name}", {}).get(key, default))
 
-        base = "color", material.texture, (*material.color, material.alpha)
-        color = self._mapped(*base, "rgb")
+        color = self._mapped("color", material.texture, (*material.color, 1), "rgb")
         if shows_display_color:
             reader = self._shader("colors", "UsdPrimvarReader_float3", varname=(Types.String, "displayColor"))
             color = Types.Color3f, reader.CreateOutput("result", Types.Float3)
         inputs = {}
-        if material.alpha_mode is not AlphaMode.opaque:
-            inputs["opacity"] = self._mapped(*base, "a")
-        if material.alpha_mode is AlphaMode.mask:
-            inputs["opacityThreshold"] = Types.Float, material.alpha_cutoff
+        # Blender misreads an opacity that shares the colour's sampler, or has both a scale and a threshold.
+        if material.alpha_mode is AlphaMode.blend:
+            inputs["opacity"] = self._mapped("opacity", material.texture, (material.alpha,) * 4, "a")
+        elif material.alpha_mode is AlphaMode.mask and material.alpha_cutoff:
+            inputs["opacity"] = self._mapped("opacity", material.texture, (1, 1, 1, 1), "a")
+            inputs["opacityThreshold"] = Types.Float, material.alpha_cutoff / max(material.alpha, 1e-6)
         if "KHR_materials_unlit" in material.extensions:
             dark = {"diffuseColor": (Types.Color3f, Gf.Vec3f(0)), "ior": (Types.Float, 1.0)}
             return inputs | dark | {"emissiveColor": color}
@@ -94,7 +111,7 @@ class PreviewSurface:
             wrapT=(Types.Token, texture.wrap_v.name),
             scale=(Types.Float4, Gf.Vec4f(*factors)),
             bias=(Types.Float4, Gf.Vec4f(*bias)),
-            sourceColorSpace=(Types.Token, "sRGB" if name in ("color", "emissive") else "raw"),
+            sourceColorSpace=(Types.Token, "sRGB" if name in ("color", "opacity", "emissive") else "raw"),
         )
         return kind, sampler.CreateOutput(channels, Types.Float3 if is_color else Types.Float)
 

@@ -13,6 +13,7 @@ NEUTRAL_GREY = (0.6, 0.6, 0.6)
 WHITE = (1.0, 1.0, 1.0)
 BLACK = (0.0, 0.0, 0.0)
 ROUGHNESS = 0.7  # of a material whose file states none
+NEAREST = 9728  # glTF's code for the filter of pixel art
 FLAT = -1  # the smoothing group of a corner that shares its normal with no other
 
 

@@ -1,14 +1,16 @@
 """Small coloured sequences, and a morph between two of them whose map is known."""
 
 import io
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 from PIL import Image
 
 from tasks.export.layers import dress
 from tasks.export.settings import Colors
-from tasks.model.appearance import WHITE, Appearance, Material, Texture
+from tasks.geometry.nearest import Surface
+from tasks.model.appearance import FLAT, WHITE, Appearance, Material, Shading, Texture
+from tasks.model.layers import Handover
 from tasks.model.morph import Morph, Timeline
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfaceMap, SurfacePoints
@@ -77,6 +79,50 @@ def morph_between(source, target, weight=None):
 
 def fading():
     return morph_between(textured(torus()), painted(torus(), Material(BLUE)))
+
+
+def shaded(sequence, shading):
+    return replace(sequence, appearance=replace(sequence.appearance, shading=shading))
+
+
+def faceted(sequence):
+    return shaded(sequence, Shading(np.full(sequence.faces.shape, FLAT)))
+
+
+def layered(source=None, target=None):
+    """As `morph_between`, with both inputs whole. Each layer's vertices head for the nearest on the other.
+
+    Every triangle of an input is split in three, which share no vertex with the other triangles.
+    """
+    inputs = (
+        source or textured(torus(9)),
+        target or faceted(painted(torus(9, around=6), Material(BLUE, name="fur"))),
+    )
+    faces, parents, where = [], [], ([], [])
+    for side, own in enumerate(inputs):
+        count, other = len(own.faces), inputs[1 - side]
+        points = SurfacePoints(
+            np.repeat(np.arange(count), 4), np.tile(np.r_[np.eye(3), [[1 / 3] * 3]], (count, 1))
+        )
+        start = sum(map(len, where[side])) + 4 * np.arange(count)[:, None, None]
+        faces.append((start + np.array([[0, 1, 3], [1, 2, 3], [2, 0, 3]])).reshape(-1, 3))
+        parents.append(np.where(np.arange(2) == side, np.repeat(np.arange(count), 3)[:, None], -1))
+        surface = Surface.of(other.vertices[0].astype(float), other.faces)
+        where[side].append(points)
+        where[1 - side].append(surface.nearest(points.interpolate(own.faces, own.vertices[0])))
+    where = [SurfacePoints.joined(*parts) for parts in where]
+    unread = Handover(*[None] * len(fields(Handover)))
+    surface_map = SurfaceMap(np.vstack(faces), *where, *np.vstack(parents).T, handover=unread)
+    time = np.arange(len(inputs[0].vertices))
+    weight = time / time[-1]
+    ends = [
+        [on.interpolate(own.faces, frame) for frame in own.vertices]
+        for on, own in zip(where, inputs, strict=True)
+    ]
+    vertices = ends[0] + weight[:, None, None] * np.subtract(ends[1], ends[0])
+    sequence = MeshSequence(vertices.astype(np.float32), surface_map.faces, inputs[0].fps)
+    timeline = Timeline(weight, weight, time, time, sequence.fps)
+    return Morph(sequence, timeline, np.c_[weight < 0.8, weight > 0.2]), surface_map, *inputs
 
 
 def dressed(morph, surface_map, source, target, colors=Colors.fade):

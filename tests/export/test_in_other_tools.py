@@ -1,4 +1,4 @@
-"""Blender and Khronos's validator as independent judges. Opt-in: docs/formats.md says how to run them."""
+"""Blender, three.js and Khronos's validator as judges. Opt-in: docs/formats.md says how to run them."""
 
 import json
 import os
@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 from scipy.spatial import cKDTree
 
+from benchmarks import characters
+from benchmarks.rendered_ends import VIEWERS, differing, end_differences, shot
 from flows.compose import defaults
 from tasks.export.clip import Clip
 from tasks.export.formats import write_clip
@@ -18,10 +20,14 @@ from tasks.export.settings import Format, OutputSettings
 from tasks.geometry.mesh import diagonal, vertex_normals
 from tasks.load.sequence import read_sequence
 from tasks.model.appearance import Material
-from tests.export.scenes import BLUE, RED, fading, morph_between, painted, textured, torus
+from tests.export.scenes import BLUE, RED, faceted, fading, layered, morph_between, painted, textured, torus
+from tests.load.rich_gltf import rich_gltf
 
 HERE = Path(__file__).parent
 TOLERANCE = 1e-4
+MOST_DIFFERENT = 1  # % of the pixels
+VIEWED = [("blender", "glb"), ("blender", "usd"), ("three", "glb")]
+VARIABLES = {"blender": "MESHMORPH_BPY_PYTHON", "three": "MESHMORPH_NODE_MODULES"}
 SAMPLES = [
     ("horse.glb", "Gallop"),
     ("alpaca.glb", "Walk"),
@@ -144,6 +150,10 @@ def shrunk(sequence):
         lambda: morph_between(replace(textured(torus()), up_axis="z", meters_per_unit=0.01), torus()),
         lambda: morph_between(painted(torus(), Material(RED), Material(BLUE)), torus()),
         lambda: morph_between(shrunk(torus()), torus()),
+        lambda: morph_between(faceted(textured(torus())), painted(torus(), Material(RED))),
+        layered,
+        lambda: layered(painted(torus(2), Material(RED), Material(BLUE)), shrunk(torus(2))),
+        lambda: layered(textured(torus(400)), faceted(torus(400, around=6))),
     ],
 )
 def test_our_glb_is_valid(validate, tmp_path, scene):
@@ -156,3 +166,33 @@ def test_our_glb_is_valid(validate, tmp_path, scene):
 def test_converted_samples_are_valid(validate, shared_data, tmp_path, name, clip):
     write_clip(tmp_path / "copy.glb", Clip(read_sequence(shared_data / "files" / name, clip)))
     assert validate(tmp_path / "copy.glb") == []
+
+
+def test_a_material_with_every_map_is_valid(validate, tmp_path):
+    original = rich_gltf(tmp_path / "a.glb", beyond_usd=True)
+    write_clip(tmp_path / "copy.glb", Clip(read_sequence(original)))
+    assert [problem["code"] for problem in validate(tmp_path / "copy.glb")] == [
+        "MESH_PRIMITIVE_GENERATED_TANGENT_SPACE"  # a warning that the original gets too
+    ]
+
+
+@pytest.mark.parametrize(("viewer", "kind"), VIEWED)
+@pytest.mark.parametrize("alpha_mode", ["MASK", "BLEND"])
+def test_a_material_with_every_map_renders_as_it_did(tmp_path, viewer, kind, alpha_mode):
+    tool(VARIABLES[viewer])
+    paths = rich_gltf(tmp_path / "a.glb", alpha_mode, beyond_usd=kind == "glb"), tmp_path / f"copy.{kind}"
+    write_clip(paths[1], Clip(mesh := read_sequence(paths[0])))
+    shots = [shot(characters.Clip(path, None), 0, mesh.fps, mesh.vertices[0], path) for path in paths]
+    VIEWERS[viewer](shots)
+    assert differing(*shots) < MOST_DIFFERENT
+
+
+@pytest.mark.parametrize(("viewer", "kind"), VIEWED)
+def test_the_ends_of_a_layered_morph_render_as_its_inputs(tmp_path, viewer, kind):
+    tool(VARIABLES[viewer])
+    morph, surface_map, *inputs = scene = layered()
+    originals = [characters.Clip(tmp_path / f"{side}.glb", None) for side in ("source", "target")]
+    for original, mesh in zip(originals, inputs, strict=True):
+        write_clip(original.path, Clip(mesh))
+    result = write_outputs(tmp_path, defaults(OutputSettings, formats=[Format[kind]]), *scene).paths[1]
+    assert max(end_differences(viewer, result, morph, surface_map, inputs, originals)) < MOST_DIFFERENT
