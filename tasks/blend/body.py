@@ -9,10 +9,9 @@ from tasks.blend.handover import at_vertices
 from tasks.blend.rebuild import Binding, bind
 from tasks.blend.track import Track, make_track
 from tasks.model.arrays import Floats, Ints
-from tasks.model.layers import Handover
 from tasks.model.rig import Pose, Rig, Skeleton
 from tasks.model.sequence import MeshSequence
-from tasks.model.surface import SurfaceMap
+from tasks.model.surface import Handover, SurfaceMap
 from tasks.model.timing import Playback
 
 

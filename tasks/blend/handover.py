@@ -7,7 +7,7 @@ import numpy as np
 from tasks.geometry.mesh import interpolated, vertex_normals
 from tasks.geometry.sampling import smoothstep
 from tasks.model.arrays import Floats, Ints, Mask
-from tasks.model.layers import Handover
+from tasks.model.surface import Handover
 
 # In shape weight, counted from a layer's own end.
 SINKING, FLATTENING = 0.06, 0.1  # how long it takes to go under, and to lie down

@@ -7,8 +7,8 @@ import numpy as np
 
 from tasks.model.arrays import Floats, Ints, Mask
 
-if TYPE_CHECKING:
-    from tasks.model.layers import Handover, Stations
+if TYPE_CHECKING:  # converting a file need not wait for it
+    import scipy.sparse as sp
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +43,36 @@ class SurfacePoints:
         return len(self.face)
 
 
+class Stations(NamedTuple):
+    """The two points on one input between which each vertex's share of that input moves.
+
+    The corners are the input's vertices and, numbered after them, the carrier's.
+    """
+
+    corners: Ints  # [2, N, 3] its place on the input, and its detour
+    bary: Floats  # [2, N, 3]
+    carrier: "sp.csr_matrix"  # [C, n] the carrier's vertices as mixes of the input's
+
+
+@dataclass(frozen=True, eq=False)
+class Handover:
+    """Both layers ride on the carrier: the closed, coarse mesh that maps one proxy to the other.
+
+    A layer on top has its own exact shape, and heads for its detour on the other body. Where the front has
+    passed, it sinks, lies down on its own detour, and only then heads for its place on the other body.
+    """
+
+    faces: Ints  # [K, 3] the carrier's
+    opposites: tuple[SurfacePoints, ...]  # [C] the point across the body from each vertex, on either input
+    size: float  # sqrt(area) of the source, in its units
+    on_carrier: SurfacePoints  # [N]
+    layer: Ints  # [N] 0 for the source's, 1 for the target's
+    front: Floats  # [N] the shape weight at which the target's layer comes out on top
+    relief: Floats  # [N] how far it stands out, in sqrt(area)
+    buried: Mask  # [N] it lies under other pieces of its own layer
+    ends: Ints  # [N] the vertex to which its patch shrinks, or itself
+
+
 class Subdivision(NamedTuple):
     """The triangles of the compatible mesh that subdivide one input."""
 
@@ -66,8 +96,8 @@ class SurfaceMap:
     source_parent: Ints  # [M] the source triangle that holds each triangle, or -1
     target_parent: Ints  # [M] the target triangle that holds each of the others, or -1
     notes: tuple[str, ...] = ()  # what the user should know about how it was made
-    handover: "Handover | None" = None  # for two layers
-    stations: tuple["Stations", ...] = ()  # likewise, on the source and on the target
+    handover: Handover | None = None  # for two layers
+    stations: tuple[Stations, ...] = ()  # likewise, on the source and on the target
 
     @property
     def layered(self) -> bool:

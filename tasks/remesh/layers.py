@@ -9,8 +9,7 @@ from tasks.geometry.nearest import Surface
 from tasks.geometry.topology import components, half_edges
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints, Mask
-from tasks.model.layers import Handover, Stations
-from tasks.model.surface import SurfaceMap, SurfacePoints
+from tasks.model.surface import Handover, Stations, SurfaceMap, SurfacePoints
 from tasks.remesh.assemble import unwelded
 from tasks.remesh.carrier import Carrier
 from tasks.remesh.fine_surface import FineSurface

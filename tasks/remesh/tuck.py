@@ -16,7 +16,7 @@ from tasks.remesh.compatible_mesh import CompatibleMesh
 from tasks.remesh.fine_surface import FineSurface
 
 # Of the diagonal: how far a triangle may lie over the surface, and under it.
-OVER, UNDER = 0.0005, 0.004
+OVER, UNDER = 0.0005, 0.0007
 LEVEL = 0.75  # the cosine within which it may lie aslant, unless it is under the surface
 PROBES = np.r_[np.full((1, 3), 1 / 3), 0.48 - 0.44 * np.eye(3), 0.12 + 0.64 * np.eye(3)]
 PATCH, BURIED_PATCH = 0.02, 0.08  # in sqrt(area)
