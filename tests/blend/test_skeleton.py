@@ -71,7 +71,8 @@ def test_turning_one_legs_bones_moves_no_other_leg(horse_camel):
     poses = tuple(carry_rig(rig, frame) for frame in clip.vertices)
     body = make_body(
         clip.faces,
-        horse_camel.surface.on_source,
+        horse_camel.surface,
+        0,
         rig,
         rig,
         poses,
