@@ -70,6 +70,7 @@ class Handover:
     front: Floats  # [N] the shape weight at which the target's layer comes out on top
     relief: Floats  # [N] how far it stands out, in sqrt(area)
     buried: Mask  # [N] it lies under other pieces of its own layer
+    paired: Mask  # [N] it is on a loose shell that has a partner, and so does not sink
     ends: Ints  # [N] the vertex to which its patch shrinks, or itself
 
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import scipy.sparse as sp
 
 from tasks.geometry.mesh import interpolated, lengths
 from tasks.geometry.topology import unique_edges
@@ -19,6 +20,7 @@ from tasks.remesh.lift import lift_map
 from tasks.remesh.pins import pinned, repinned
 from tasks.remesh.refine import refine
 from tasks.remesh.shells import ShellPair, on_partner
+from tasks.remesh.tuck import sticking_out
 
 # Of the vertices that may be added, the share that lifting may use, and lifting and refining together.
 LIFTING, REFINING = 0.35, 0.6
@@ -31,6 +33,7 @@ SAG, SHORTEST, LONGEST = 0.004, 0.012, 0.045
 class Layer(NamedTuple):
     mesh: CompatibleMesh  # on the whole target
     lying: Mask  # [M] what is to lie there: neither buried, nor a loose shell without a partner
+    tucked: Mask  # [M] all else, and what would stick out
     on_carrier: SurfacePoints  # [N]
     direct: Mask  # [N] it heads for its place on the target's own surface, and not for the carrier
 
@@ -85,7 +88,18 @@ def lay(
             True,
         )
     mesh = mesh._replace(target=target.whole.at(where), on_target=where)
-    return Layer(mesh, lying, _on_carrier(carrier, source, mesh), direct)
+    tucked = ~lying
+    tucked[lying] = sticking_out(mesh.faces[lying], where, target.whole, target.poses)
+    return Layer(mesh, lying, tucked, _on_carrier(carrier, source, mesh), direct)
+
+
+def on_itself(carrier: Carrier, body: FineSurface) -> Layer:
+    count, rows = len(body.points), np.arange(len(body.faces))
+    places = SurfacePoints.at_vertices(body.faces, count)[body.proxy.welded]
+    mesh = CompatibleMesh(
+        body.faces, rows, sp.identity(count, format="csr"), body.points, body.points, places
+    )
+    return Layer(mesh, rows >= 0, rows < 0, carrier.locate(body.proxy.anchors), np.ones(count, bool))
 
 
 def _carried(carrier: Carrier, source: FineSurface, target: FineSurface, most: int) -> CompatibleMesh:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tasks.geometry.mesh import interpolated, lengths, vertex_normals
-from tasks.geometry.nearest import Surface
+from tasks.geometry.nearest import Surface, nearest_rows
 from tasks.geometry.topology import components, half_edges
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints, Mask
@@ -30,6 +30,7 @@ class Finished(NamedTuple):
     on_carrier: SurfacePoints
     relief: Floats
     buried: Mask
+    paired: Mask
     ends: Ints
 
 
@@ -37,7 +38,7 @@ def finish(layer: Layer, carrier: Carrier, source: FineSurface, target: FineSurf
     """With the seams of its input open again, and its patches cut loose."""
     mesh, lying = layer.mesh, layer.lying
     faces, own, origin = unwelded(mesh, source)
-    ends = patches(mesh, faces, lying, source.proxy.loose[mesh.parent], target)
+    ends = patches(mesh, faces, layer.tucked, lying, source.proxy.loose[mesh.parent])
     faces, copied, ends = cut_loose(faces, ends, len(origin))
     own, origin = own[copied], origin[copied]
     other, on_carrier = target.on_input(mesh.on_target[origin]), layer.on_carrier[origin]
@@ -62,9 +63,20 @@ def finish(layer: Layer, carrier: Carrier, source: FineSurface, target: FineSurf
         )
 
     both = stations(0, own, ~(loose | source.proxy.wrapped)), stations(1, other, layer.direct[origin])
-    return Finished(
-        faces, mesh.parent, (own, other[ends]), both, on_carrier, relief, ~(loose | touched(lying)), ends
-    )
+    buried, paired = ~(loose | touched(lying)), loose & touched(lying)
+    for number in np.unique(shell[paired]):  # it hides in its partner, by shrinking about its own middle
+        vertices = shell == number
+        ends_of_chord = _through_the_middle(source.points, origin[vertices & (origin < len(source.points))])
+        both[0].corners[1, vertices], both[0].bary[1, vertices] = ends_of_chord[[0, 1, 1]], (0.5, 0.5, 0)
+    return Finished(faces, mesh.parent, (own, other[ends]), both, on_carrier, relief, buried, paired, ends)
+
+
+def _through_the_middle(points: Floats, vertices: Ints) -> Ints:
+    """[2] of these vertices, which have the middle of them all most nearly halfway between them."""
+    arms = points[vertices] - points[vertices].mean(axis=0)
+    opposite = nearest_rows(arms, -arms)
+    best = lengths(arms + arms[opposite]).argmin()
+    return vertices[[best, opposite[best]]]
 
 
 def stack(one: Finished, other: Finished, carrier: Carrier, anatomies: tuple[Anatomy, ...]) -> SurfaceMap:
@@ -79,6 +91,7 @@ def stack(one: Finished, other: Finished, carrier: Carrier, anatomies: tuple[Ana
         on_carrier.interpolate(carrier.faces, front_weights(carrier, *anatomies)),
         np.r_[one.relief, other.relief],
         np.r_[one.buried, other.buried],
+        np.r_[one.paired, other.paired],
         np.r_[one.ends, count + other.ends],
     )
     stations = tuple(

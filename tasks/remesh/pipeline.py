@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tasks.geometry.likeness import look_alike
 from tasks.geometry.mesh import face_areas
 from tasks.geometry.parallel import side_by_side
 from tasks.model.anatomy import Anatomy
@@ -14,7 +15,7 @@ from tasks.model.surface import CoarseMap, SurfaceMap, SurfacePoints
 from tasks.remesh.assemble import assemble
 from tasks.remesh.carrier import Carrier
 from tasks.remesh.fine_surface import FineSurface
-from tasks.remesh.layer import fitted, lay
+from tasks.remesh.layer import fitted, lay, on_itself
 from tasks.remesh.layers import Finished, finish, stack
 from tasks.remesh.shells import paired_shells
 
@@ -35,7 +36,8 @@ def compatible_mesh(
 ) -> SurfaceMap:
     """Unless it `may_add` vertices, it has the source's. `tolerance` is in % of the target's diagonal."""
     if coarse is None:
-        return _identity(sequences[0], anatomies[0])
+        twice = layers == 2 or (may_add and layers is None and not look_alike(*sequences))
+        return _twice(sequences[0], anatomies[0]) if twice else _identity(sequences[0], anatomies[0])
     reason = _need_for_layers(sequences, anatomies) if may_add and layers is None else ""
     if reason or layers == 2:
         surface = _two_layers(sequences, anatomies, coarse, landmarks, digits, tolerance)
@@ -109,6 +111,16 @@ def _identity(mesh: MeshSequence, anatomy: Anatomy) -> SurfaceMap:
     return SurfaceMap(
         anatomy.proxy.outward(mesh.faces), corners, corners, own, np.full(len(own), -1), (note,)
     )
+
+
+def _twice(mesh: MeshSequence, anatomy: Anatomy) -> SurfaceMap:
+    """One mesh in two looks. The map is the same, but each look needs a layer."""
+    body, proxy = FineSurface(mesh, anatomy, 0.0, True, ()), anatomy.proxy
+    corners = SurfacePoints.at_vertices(proxy.faces, len(anatomy.points))
+    carrier = Carrier(CoarseMap(proxy.faces, corners, corners, (anatomy.points,) * 2), proxy, proxy)
+    layer = finish(on_itself(carrier, body), carrier, body, body)
+    note = "Both clips have the same mesh, so each vertex maps to itself. Each look is on a layer of its own."
+    return replace(stack(layer, layer, carrier, (anatomy, anatomy)), notes=(note,))
 
 
 def _spare(source: FineSurface, target: FineSurface) -> int:

@@ -13,7 +13,6 @@ from tasks.geometry.topology import components, highest_in_each, twins
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.surface import SurfacePoints
 from tasks.remesh.compatible_mesh import CompatibleMesh
-from tasks.remesh.fine_surface import FineSurface
 
 # Of the diagonal: how far a triangle may lie over the surface, and under it.
 OVER, UNDER = 0.0005, 0.0007
@@ -45,13 +44,11 @@ def _shows(faces: Ints, where: SurfacePoints, surface: Surface) -> Mask:
     return shows & (lengths(normals) > 0)
 
 
-def patches(mesh: CompatibleMesh, numbered: Ints, lying: Mask, loose: Mask, target: FineSurface) -> Ints:
-    """[M] for each triangle, the vertex of the `numbered` faces at which its patch ends, or -1.
+def patches(mesh: CompatibleMesh, numbered: Ints, tucked: Mask, lying: Mask, loose: Mask) -> Ints:
+    """[M] for each `tucked` triangle, the vertex of the `numbered` faces at which its patch ends; else -1.
 
-    The mesh is on the whole target. What is not `lying` there is buried, or is a `loose` shell: one patch.
+    What is not `lying` on the target is buried, or is a `loose` shell, which is one patch.
     """
-    tucked = ~lying
-    tucked[lying] = sticking_out(mesh.faces[lying], mesh.on_target, target.whole, target.poses)
     rows, ends = np.flatnonzero(tucked), np.full(len(mesh.faces), -1)
     if len(rows) == 0:
         return ends

@@ -17,7 +17,11 @@ from tests.creatures import resample
 from tests.creatures.puppets import beast, equipped, person, write_puppet
 from tests.rig.mapping import Mapping, lanky, stocky, usual
 
-CASES = "props to beast", "low-poly", "props to props"
+CASES = "props to beast", "low-poly", "props to props", "recoloured"
+
+
+def in_color(sequence, color):
+    return replace(sequence, appearance=Appearance((Material(color),), np.zeros(len(sequence.faces), int)))
 
 
 @pytest.fixture(scope="module")
@@ -29,8 +33,10 @@ def staged(tmp_path_factory):
     def stage(case):
         if case == "low-poly":
             inputs = (resample.decimated(body).sequence for body in (lanky(frames=6), stocky(frames=5)))
+        elif case == "recoloured":
+            inputs = (in_color(puppet(equipped(person(legs=legs))), (legs, 0, 0)) for legs in (1.0, 0.7))
         else:
-            other = beast() if case == "props to beast" else equipped(person(legs=0.6, head=1.6))
+            other = beast() if case == "props to beast" else equipped(person(legs=0.6, head=1.6, fingers=2))
             inputs = puppet(equipped(person())), puppet(other, one_skin=case == "props to beast")
         pair = Pair.of(*inputs)
         return pair, pair.animate().morph
@@ -127,10 +133,14 @@ def test_a_sweep_keeps_the_patches_of_a_layer_joined_while_it_is_on_top(staged):
 
 def test_plain_dense_meshes_need_one_layer_and_a_colour_needs_two():
     assert not usual().surface.layered
-    target = usual().target.sequence
-    red = Appearance((Material((1, 0, 0)),), np.zeros(len(target.faces), int))
-    surface = Mapping(usual().source, replace(target, appearance=red)).surface
+    surface = Mapping(usual().source, in_color(usual().target.sequence, (1, 0, 0))).surface
     assert surface.layered and "the target has a look of its own" in surface.notes[0]
+
+
+def test_one_mesh_in_two_looks_maps_each_vertex_of_both_layers_to_itself(staged):
+    pair, _ = staged("recoloured")
+    frames = pair.rigged.sequences[1].vertices[:1]
+    np.testing.assert_allclose(pair.compatible(1, frames), np.tile(frames, (2, 1)), atol=1e-6)
 
 
 def test_the_settings_overrule_the_choice_of_layers():
