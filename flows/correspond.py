@@ -106,7 +106,7 @@ def rig(
         named(build_cage, f"cage-{side}").submit(shared(sequence), *body, settings, wait_for=[registered])
         for side, sequence, *body in zip(SIDES, sequences, anatomies, match.embeddings, strict=True)
     )
-    return Rigged(sequences, anatomies, correspondence, pairing, landmarks, match, rigs, registered)
+    return Rigged(sequences, anatomies, correspondence, pairing, match.landmarks, match, rigs, registered)
 
 
 def _read_rig(dataset: DatasetSettings, sequences: tuple[Character, Character]) -> RigFile:
@@ -147,7 +147,12 @@ def segment(rigged: Rigged, settings: SegmentSettings) -> PrefectFuture[Output[S
     """Steps 2-1 and 2-2: matching segments, each in one of two classes."""
     match = rigged.match
     return cut_and_classify.submit(
-        rigged.proxies, match.embeddings, match.registration, settings, wait_for=[rigged.registered]
+        rigged.proxies,
+        match.embeddings,
+        match.registration,
+        match.landmarks,
+        settings,
+        wait_for=[rigged.registered],
     )
 
 

@@ -5,9 +5,10 @@ import numpy as np
 from tasks.geometry.full_size import first_pose
 from tasks.geometry.mesh import diagonal, lengths
 from tasks.geometry.nearest import Surface, nearest_rows
+from tasks.geometry.on_proxy import seats
 from tasks.model.arrays import Floats, Ints
 from tasks.model.errors import InputError
-from tasks.model.markers import Landmarks, Markers
+from tasks.model.markers import Landmarks, Markers, PointPairs
 from tasks.model.proxy import Proxy
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfacePoints
@@ -33,7 +34,8 @@ def find_landmarks(
         proxy.vertex_near(points.nearest_vertex(sequence.faces))
         for sequence, proxy, points in zip(sequences, proxies, where, strict=True)
     ]
-    return Landmarks(where[0], where[1], np.stack(near, axis=1), markers is None)
+    seated = PointPairs(*map(seats, proxies, (source.faces, target.faces), where))
+    return Landmarks(where[0], where[1], np.stack(near, axis=1), markers is None, seated)
 
 
 def _locate(sequence: MeshSequence, points: Floats, rows: Ints) -> SurfacePoints:

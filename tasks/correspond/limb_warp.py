@@ -12,6 +12,7 @@ from tasks.geometry.rotations import best_rotation, swing
 from tasks.geometry.topology import half_edges
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
+from tasks.model.markers import PointPairs
 
 TAG_DISTANCE, JOINT_DISTANCE = 0.12, 0.5
 RELIEF_DISTANCE, RELIEF_EMPHASIS = 0.08, 10.0
@@ -19,6 +20,7 @@ THIN_DISTANCE = 0.05
 THIN_LIMB = 0.02
 TORSO_STIFFNESS = 0.015
 MARKER_SAY, AXES_SAY = 0.05, np.array([2e-5, 0.005, 2e-5])  # in the rotation, where the base of a limb has 1
+OUTVOTED = 0.003  # what is left to the axes beside landmarks, which may all lie on the axis of a roll
 
 
 class PosedProxy(NamedTuple):
@@ -93,25 +95,23 @@ def comparable(one: PosedProxy, other: PosedProxy) -> tuple[PosedProxy, PosedPro
     return one, other
 
 
-def first_turn(body: PosedProxy, goal: PosedProxy, marked: Ints | None = None) -> Floats:
-    """The rotation between the torsos. Markers [k, 2] settle what they leave open, such as a tube's roll.
+def first_turn(body: PosedProxy, goal: PosedProxy, marked: PointPairs | None = None) -> Floats:
+    """The rotation between the torsos. Landmarks settle what they leave open, such as a tube's roll.
 
     Two ends leave that to the axes, and above all to up.
     """
-    if marked is not None and len(marked):
-        extra, say = (
-            (body.points[marked[:, 0]], goal.points[marked[:, 1]]),
-            np.full(len(marked), MARKER_SAY / len(marked)),
-        )
-    else:
-        say = np.tile(AXES_SAY, 2)[: 6 * (len(body.centre) == 2)]
-        one, other = (
-            side.centre[:, 0].mean(axis=0) + np.r_[side.axes.T, -side.axes.T][: len(say)]
-            for side in (body, goal)
-        )
-        extra = one, other
-    one, other = (np.r_[as_points(side.centre), own] for side, own in zip((body, goal), extra, strict=True))
-    return best_rotation(one, other, np.r_[torso_weights(body.centre), say])
+    marked = marked or PointPairs()
+    say = np.tile(AXES_SAY, 2)[: 6 * (len(body.centre) == 2)] * (OUTVOTED if marked.size else 1)
+    one, other = (
+        np.r_[
+            as_points(side.centre),
+            side.centre[:, 0].mean(axis=0) + np.r_[side.axes.T, -side.axes.T][: len(say)],
+            where.interpolate(side.faces, side.points),
+        ]
+        for side, where in zip((body, goal), marked, strict=True)
+    )
+    votes = np.full(marked.size, MARKER_SAY / max(marked.size, 1))
+    return best_rotation(one, other, np.r_[torso_weights(body.centre), say, votes])
 
 
 def warp(body: PosedProxy, goal: PosedProxy, rotation: Floats) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tasks.model.arrays import Floats, Ints
+from tasks.model.features import Feature
 from tasks.model.proxy import Proxy
 from tasks.model.surface import SurfacePoints
 
@@ -92,16 +93,18 @@ class Anatomy:
     up: Floats  # [3] a signed coordinate axis
     forward: Floats  # [3] as the user said, or else as is usual; a body with limbs has its own in its plan
     notes: tuple[str, ...]
+    features: tuple[Feature, ...] = ()
+    stand_in: Floats | None = None  # [P, 3] the shape in which a cloth is fitted
 
     def sample_of(self, frame: int) -> int:
         """The entry of `frames` that is this frame of the clip."""
         return int(np.searchsorted(self.frames, frame))
 
     def as_built(self) -> "Anatomy":
-        """With the bind pose, or else the typical frame, as its only pose."""
-        first = slice(1)
+        """With the bind pose, or else the typical frame, as its only pose. A cloth has its stand-in."""
+        first, pose = slice(1), self.points if self.stand_in is None else self.stand_in
         return replace(
-            self, frames=self.frames[first], poses=self.points[None], strain=self.strain[first], typical=0
+            self, frames=self.frames[first], poses=pose[None], strain=self.strain[first], typical=0
         )
 
     @property

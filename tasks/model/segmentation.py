@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from tasks.model.arrays import Floats, Ints
+from tasks.model.markers import PointPairs
 
 
 class Method(Enum):
@@ -34,6 +35,7 @@ class Segment:
     registered: Floats  # [k, 3] where the registration puts the source piece's vertices
     vertices: Ints  # [k] their numbers in the whole cut source, which neighbours share along a section
     handles: tuple[int, int]  # handles of the source and of the target that were closed here
+    landmarks: PointPairs  # those that lie on both pieces
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ from scipy.sparse.linalg import splu
 
 from tasks.geometry.geodesic import edge_graph, path_to
 from tasks.geometry.mesh import TINY, lengths
+from tasks.geometry.nearest import Surface
 from tasks.geometry.subdivide import number_new_vertices, split_faces
 from tasks.geometry.topology import components, half_edges, next_half_edge, twins, unique_edges
 from tasks.model.arrays import Floats, Ints, Mask
@@ -41,6 +42,10 @@ class Chart(NamedTuple):
             self.faces, number_new_vertices(chosen, edge_of, len(self.points)), points
         )
         return Chart(points, flat, faces, self.origin[parent], np.r_[self.vertex, np.full(len(chosen), -1)])
+
+    def plane(self) -> Surface:
+        """As it lies flat."""
+        return Surface.of(np.c_[self.flat, np.zeros(len(self.flat))], self.faces)
 
     def border(self) -> Mask:
         return np.bincount(self.faces.ravel(), twins(self.faces) < 0, len(self.points)) > 0

@@ -19,7 +19,7 @@ BULGE = 1e-4
 def common_mesh(segment: Segment, domain: Domain) -> Draft:
     """The source's vertices, and those of the target that they miss, triangulated in the domain."""
     source, target, piece = domain.source, domain.target, segment.source
-    own, planes = np.flatnonzero(source.vertex >= 0), (_plane(source), _plane(target))
+    own, planes = np.flatnonzero(source.vertex >= 0), (source.plane(), target.plane())
     images, under = _read(target, planes[1], source.flat[own])
     placed, faces_under = np.zeros_like(piece.points), np.zeros(len(piece.points), np.int64)
     placed[source.vertex[own]], faces_under[source.vertex[own]] = images, under
@@ -51,10 +51,6 @@ def common_mesh(segment: Segment, domain: Domain) -> Draft:
         np.r_[Surface.of(piece.points, piece.faces).face_at(np.arange(len(piece.points))), holder[missed]],
         np.r_[faces_under, target.origin[planes[1].face_at(added)]],
     )
-
-
-def _plane(chart: Chart) -> Surface:
-    return Surface.of(np.c_[chart.flat, np.zeros(len(chart.flat))], chart.faces)
 
 
 def _read(chart: Chart, plane: Surface, flat: Floats) -> tuple[Floats, Ints]:

@@ -11,9 +11,11 @@ from tasks.geometry.substrate import COARSE_TOLERANCE, FACING_REACH, Substrate
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.correspondence import Registration
+from tasks.model.markers import PointPairs
 from tasks.model.segmentation import Segmentation
 from tasks.model.surface import CoarseMap, SurfacePoints
 from tasks.parameterize.draft import Draft
+from tasks.parameterize.landmarks import through_landmarks
 
 ALTERNATIONS = 4
 SWEEPS = 8
@@ -32,15 +34,15 @@ def merge(
     drafts: list[Draft],
     registration: Registration,
     anatomies: tuple[Anatomy, ...],
-    marked: Ints,
+    marked: PointPairs,
     registration_weight: float,
 ) -> CoarseMap:
-    """`marked` [k, 2] holds the proxy vertices of the user's markers."""
+    """The map joins the `marked` points of the proxies."""
     source, target = (
         Substrate.of(Surface.of(points, anatomy.proxy.faces), COARSE_TOLERANCE)
         for points, anatomy in zip((registration.source, registration.target), anatomies, strict=True)
     )
-    return _relax_toward_registration(
+    coarse = _relax_toward_registration(
         _sew(segmentation, drafts, source, target),
         (source, target),
         registration,
@@ -48,6 +50,7 @@ def merge(
         marked,
         (anatomies[0].mirror, anatomies[1].mirror),
     )
+    return through_landmarks(coarse, (source, target), marked) if marked.size else coarse
 
 
 def _sew(segmentation: Segmentation, drafts: list[Draft], source: Substrate, target: Substrate) -> CoarseMap:
@@ -74,7 +77,7 @@ def _relax_toward_registration(
     substrates: tuple[Substrate, Substrate],
     registration: Registration,
     strength: float,
-    marked: Ints,
+    marked: PointPairs,
     mirrors: Mirrors,
 ) -> CoarseMap:
     """Relax the whole map, leaning on the registration wherever its two directions agree.
@@ -92,7 +95,7 @@ def _relax_toward_registration(
         * vertex_areas(registration.source, source.faces)
         * _agreement(registration, source.faces, target.faces)
     )
-    pull[marked[:, 0]], anchors[marked[:, 0]] = MARKER_PULL, target.points[marked[:, 1]]
+    pull[marked.source.nearest_vertex(source.faces)] = MARKER_PULL
     for _ in range(ALTERNATIONS):
         shape = target.at(on_target)
         pull[_near_folds(target_substrate, on_target, faces) & (pull < MARKER_PULL)] *= RELEASE
@@ -116,7 +119,7 @@ def _relax_toward_registration(
             anchors,
         )
     coarse = coarse._replace(on_source=on_source, on_target=on_target)
-    if mirrors[0] is None or mirrors[1] is None or len(marked):
+    if mirrors[0] is None or mirrors[1] is None:
         return coarse
     return coarse._replace(
         on_target=_symmetrized(coarse, substrates, (source.at(mirrors[0]), target.at(mirrors[1])))

@@ -16,6 +16,7 @@ from tasks.geometry.topology import border_loops
 from tasks.model.arrays import Floats, Ints
 from tasks.model.segmentation import Piece, Segment
 from tasks.parameterize.chart import Chart, offsets
+from tasks.parameterize.steer import steered
 
 CAP_SIZE = 0.4
 
@@ -51,6 +52,8 @@ def quad_domain(segment: Segment) -> Domain:
         quads = _quadrangulate(charts[0].points[starts], section)
     tips = _tips(segment) if segment.branches == 1 else (None, None)
     source, target = (_map_patches(*own, corners, quads) for own in zip(charts, sides, tips, strict=True))
+    if segment.landmarks.size:
+        target = steered((source, target), pieces, segment.landmarks, corners[: len(sides[0])])
     return Domain(corners, quads, source, target)
 
 

@@ -34,7 +34,7 @@ def map_segment(segment: Segment, method: Method) -> SegmentMap:
     if method is Method.template_fit:
         draft = fit_template(segment, target)
         gaps = _gaps(draft, target)
-        if failure := _failure(draft, target, areas @ (gaps > FAR) / areas.sum()):
+        if failure := _failure(draft, target, areas @ (gaps > FAR) / areas.sum()) or _miss(draft, segment):
             remarks.append(f"Fitting {failure}, so a quad domain was used.")
             method = Method.quad_domain
     if method is Method.quad_domain:
@@ -54,6 +54,12 @@ def map_segment(segment: Segment, method: Method) -> SegmentMap:
 def _gaps(draft: Draft, target: Surface) -> Floats:
     mapped = Surface.of(draft.target, draft.faces)
     return lengths(mapped.at(mapped.nearest(target.points)) - target.points)
+
+
+def _miss(draft: Draft, segment: Segment) -> str:
+    (own, wanted), goal = segment.landmarks, segment.target
+    misses = lengths(own.interpolate(draft.faces, draft.target) - wanted.interpolate(goal.faces, goal.points))
+    return "missed a landmark" if (misses > FAR).any() else ""
 
 
 def _failure(draft: Draft, target: Surface, uncovered: float) -> str:

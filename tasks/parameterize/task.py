@@ -2,7 +2,7 @@
 
 from tasks.model.anatomy import Anatomy
 from tasks.model.correspondence import Registration
-from tasks.model.markers import Landmarks, marked_vertices
+from tasks.model.markers import Landmarks, proxy_pins
 from tasks.model.segmentation import Method, Segment, Segmentation
 from tasks.model.surface import CoarseMap
 from tasks.parameterize.merge import merge
@@ -32,6 +32,6 @@ def merge_segments(
         [part.draft for part in maps],
         registration,
         anatomies,
-        marked_vertices(landmarks),
+        proxy_pins(landmarks),
         registration_weight,
     )

@@ -3,13 +3,15 @@
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
+from tasks.geometry.curves import arc_positions
 from tasks.geometry.geodesic import edge_graph
 from tasks.geometry.mesh import lengths
 from tasks.geometry.nearest import Surface
-from tasks.geometry.topology import border, components
-from tasks.model.arrays import Floats, Ints, Mask
+from tasks.geometry.on_rim import along_rim
+from tasks.geometry.topology import border, components, half_edges
+from tasks.model.arrays import Floats, Ints
 from tasks.model.correspondence import DigitPair
-from tasks.model.markers import Landmarks
+from tasks.model.markers import Landmarks, RimPair
 from tasks.model.surface import SurfacePoints
 from tasks.remesh.compatible_mesh import CompatibleMesh
 from tasks.remesh.digits import digit_pins
@@ -34,9 +36,10 @@ def pinned(
         mesh = split_at_markers(mesh, source, target, landmarks, most)
     pins = [hole_pins(mesh, source, target), digit_pins(mesh, source, target, digits)]
     if landmarks is not None:
-        pins.append(marker_pins(mesh, source, target, landmarks))
+        pins.append(_landmark_pins(mesh, source, target, landmarks))
     held, goals = map(np.concatenate, zip(*pins, strict=True))
-    return drag(mesh, mesh.faces[source.proxy.body[mesh.parent]], target, held, goals), held
+    mesh = drag(mesh, mesh.faces[source.proxy.body[mesh.parent]], target, held, goals)
+    return mesh if landmarks is None else _with_shells_placed(mesh, source, target, landmarks), held
 
 
 def repinned(
@@ -46,12 +49,38 @@ def repinned(
     if landmarks is None:
         return mesh
     faces = mesh.faces[source.proxy.body[mesh.parent]]
-    return drag(mesh, faces, target, *marker_pins(mesh, source, target, landmarks))
+    return drag(mesh, faces, target, *_landmark_pins(mesh, source, target, landmarks))
 
 
-def on_bodies(source: FineSurface, target: FineSurface, landmarks: Landmarks) -> Mask:
-    """The markers with neither point on a loose shell."""
-    return ~(source.proxy.loose[landmarks.source.face] | target.proxy.loose[landmarks.target.face])
+def _held(side: FineSurface, marked: SurfacePoints, on_proxy: SurfacePoints) -> SurfacePoints:
+    """The landmarks of one side. For one on a loose shell, the place on the body that carries it."""
+    loose, under = (
+        side.proxy.loose[marked.face],
+        side.on_input(side.on_whole(side.lift(on_proxy[: len(marked)]))),
+    )
+    return SurfacePoints(
+        np.where(loose, under.face, marked.face), np.where(loose[:, None], under.bary, marked.bary)
+    )
+
+
+def _with_shells_placed(
+    mesh: CompatibleMesh, source: FineSurface, target: FineSurface, landmarks: Landmarks
+) -> CompatibleMesh:
+    """A loose shell with a landmark on it shrinks to that landmark's partner."""
+    marked = np.flatnonzero(source.proxy.loose[landmarks.source.face])
+    if len(marked) == 0:
+        return mesh
+    wanted = _held(target, landmarks.target, landmarks.on_proxies.target)
+    goals = target.fine.surface.nearest(wanted[marked].interpolate(target.input_faces, target.points))
+    shell, goal_of = components(len(mesh.source), *half_edges(mesh.faces)), np.full(len(mesh.source), -1)
+    goal_of[shell[source.faces[landmarks.source.face[marked], 0]]] = np.arange(len(marked))
+    goal_of[shell[source.vertices]] = -1  # a fin is loose, but hangs on the body
+    moved, where = np.flatnonzero(goal_of[shell] >= 0), mesh.on_target[np.arange(len(shell))]
+    where.face[moved], where.bary[moved] = (
+        goals.face[goal_of[shell[moved]]],
+        goals.bary[goal_of[shell[moved]]],
+    )
+    return mesh._replace(target=target.fine.surface.at(where), on_target=where)
 
 
 def _on_mesh(mesh: CompatibleMesh, source: FineSurface, marked: SurfacePoints) -> SurfacePoints:
@@ -66,7 +95,7 @@ def split_at_markers(
     mesh: CompatibleMesh, source: FineSurface, target: FineSurface, landmarks: Landmarks, most: int
 ) -> CompatibleMesh:
     """Small triangles round each marker that is not a vertex, so that no two markers share a corner."""
-    marked = landmarks.source[on_bodies(source, target, landmarks)]
+    marked = _held(source, landmarks.source, landmarks.on_proxies.source)
     for _ in range(MARKER_ROUNDS):
         where, errors = _on_mesh(mesh, source, marked), np.zeros(len(mesh.faces))
         errors[where.face[where.bary.max(axis=1) < 1 - 1e-4]] = 2
@@ -82,14 +111,40 @@ def marker_pins(
     mesh: CompatibleMesh, source: FineSurface, target: FineSurface, landmarks: Landmarks
 ) -> tuple[Ints, Floats]:
     """The corners round each marker, and where they go when the marker is moved to its partner."""
-    usable = on_bodies(source, target, landmarks)
-    where = _on_mesh(mesh, source, landmarks.source[usable])
-    misses = landmarks.target[usable].interpolate(target.input_faces, target.points) - where.interpolate(
+    own, wanted = map(_held, (source, target), (landmarks.source, landmarks.target), landmarks.on_proxies)
+    where = _on_mesh(mesh, source, own)
+    misses = wanted.interpolate(target.input_faces, target.points) - where.interpolate(
         mesh.faces, mesh.target
     )
     marker, corner = np.nonzero(where.bary > 1e-4)
     vertices = mesh.faces[where.face[marker], corner]
     return vertices, mesh.target[vertices] + misses[marker]
+
+
+def rim_pins(
+    mesh: CompatibleMesh, source: FineSurface, target: FineSurface, pair: RimPair
+) -> tuple[Ints, Floats]:
+    """The vertices on a rim of the source, and their places on its partner."""
+    tail = border(mesh.faces[source.proxy.body[mesh.parent]])[0]
+    mix = mesh.mix[tail][:, pair.source]
+    own, other = (
+        side.proxy.pose[rim].astype(float) for side, rim in ((source, pair.source), (target, pair.target))
+    )
+    first, last = mix[:, [0, -1]].toarray().T
+    places = mix @ arc_positions(own) + first * (last > 0)
+    on_rim = mix @ np.ones(len(own)) > 0.5
+    return tail[on_rim], along_rim(other, pair.image(places[on_rim]), target.points[pair.target])
+
+
+def _landmark_pins(
+    mesh: CompatibleMesh, source: FineSurface, target: FineSurface, landmarks: Landmarks
+) -> tuple[Ints, Floats]:
+    """A marker on a rim is one of its knots, and outranks it."""
+    pins = [rim_pins(mesh, source, target, pair) for pair in landmarks.rims]
+    vertices, goals = map(
+        np.concatenate, zip(*pins, marker_pins(mesh, source, target, landmarks), strict=True)
+    )
+    return vertices, goals
 
 
 def hole_pins(mesh: CompatibleMesh, source: FineSurface, target: FineSurface) -> tuple[Ints, Floats]:

@@ -12,20 +12,22 @@ from tasks.geometry.laplacian import cotangent_weights
 from tasks.geometry.level import axis_named
 from tasks.geometry.limb_rings import describe_limbs
 from tasks.geometry.rotations import swing
-from tasks.model.anatomy import Anatomy
-from tasks.model.arrays import Floats, Ints
+from tasks.model.anatomy import Anatomy, BodyPlan
+from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.character import Character
 from tasks.model.errors import require
 from tasks.model.proxy import Proxy
 from tasks.model.rig_settings import RigSettings
 from tasks.model.roles import Slot
-from tasks.rig.features import surface_traits
+from tasks.rig.features.find import facing_forward, with_features
+from tasks.rig.features.holes import at_crop, find_rims
 from tasks.rig.limbs.body_plan import Reading, body_plan, hands_of, likeliest_readings, torso_core
 from tasks.rig.limbs.extremities import centre_tips, find_tips, is_elongated
 from tasks.rig.limbs.survey import Survey, survey_branches
 from tasks.rig.limbs.traits import Posed
 from tasks.rig.mirror import find_mirror
 from tasks.rig.proxy.build import build_proxy
+from tasks.rig.relief import surface_traits
 from tasks.rig.skin.bone_tree import BoneTree
 
 COARSE_VERTICES = 450
@@ -72,7 +74,10 @@ def survey(
     tips = find_tips(graph, core, thinness, settings.limb_prominence)[:MOST_LIMBS]
     tips = centre_tips(points, graph, weights, areas, core, tips) if len(tips) > 1 else tips
     plans = [body_plan(body, surveyed, reading, tips) for reading in readings]
-    if not plans[0].has_limbs and not is_elongated(points, faces, graph, areas, core):
+    rims = find_rims(proxy, character.faces)
+    cropped = at_crop(proxy, points, rims)
+    plans = plans if bones else [_without_corners(plan, cropped) for plan in plans]
+    if not plans[0].has_limbs and (cropped.any() or not is_elongated(points, faces, graph, areas, core)):
         plans = [replace(plans[0], tips=np.full(len(Slot), -1), others=tips[:0], cost=0.0)]
     height, typical = distance_from(graph, core), first_of_least(strains)
     core = torso_core(body, surveyed, plans[0]) if surveyed.bones else core
@@ -81,7 +86,7 @@ def survey(
 
     symmetric = [points] if bones else [poses[pose] for pose in sorted({0, typical})]
     coarse = decimate(points, faces, COARSE_VERTICES)
-    return Anatomy(
+    anatomy = Anatomy(
         proxy=proxy,
         points=points,
         frames=frames,
@@ -105,6 +110,16 @@ def survey(
         forward=_usual_forward(surveyed.ups[readings[0].up]) if forward is None else forward,
         notes=notes,
     )
+    if anatomy.is_compact:
+        return facing_forward(character, anatomy, rims, cropped, stated=forward is not None)
+    return with_features(character, anatomy, rims, cropped)
+
+
+def _without_corners(plan: BodyPlan, cropped: Mask) -> BodyPlan:
+    """The corners of a border stick out, but are no limbs. Nor is the twin of one."""
+    false = (plan.tips >= 0) & cropped[plan.tips]
+    false[2:] = np.repeat(false[2:].reshape(2, 2).any(axis=1), 2)
+    return replace(plan, tips=np.where(false, -1, plan.tips), others=plan.others[~cropped[plan.others]])
 
 
 def _usual_forward(up: Floats) -> Floats:

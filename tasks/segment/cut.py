@@ -7,13 +7,16 @@ import scipy
 
 from tasks.geometry.curves import arc_positions
 from tasks.geometry.mesh import lengths
+from tasks.geometry.nearest import Surface
 from tasks.geometry.subdivide import split_faces
 from tasks.geometry.topology import compact, find_edges, half_edges
 from tasks.model.arrays import Floats, Ints
 from tasks.model.correspondence import Registration
+from tasks.model.markers import PointPairs
 from tasks.model.proxy import Proxy
 from tasks.model.rig import Skeleton, SkeletonEmbedding
 from tasks.model.segmentation import Piece, Segment, Segmentation
+from tasks.model.surface import SurfacePoints
 from tasks.segment.settings import SegmentSettings
 
 SECTION_TOLERANCE = 0.003  # in sqrt(area): how well the source's section must trace the target's
@@ -38,6 +41,16 @@ class Cut(NamedTuple):
     labels: Ints  # [m]
     rims: dict[int, Rim]
 
+    def locate(self, proxy_face: Ints, points: Floats) -> SurfacePoints:
+        """Points that lie in these triangles of the proxy."""
+        start = np.zeros(len(self.faces), np.int64)
+        start[self.proxy_face] = np.arange(len(self.faces))
+        return Surface.of(self.points[:, :3], self.faces).walk(start[proxy_face], points)
+
+    def within(self, bone: int, where: SurfacePoints) -> SurfacePoints:
+        """Points of one segment, with its own numbers for the triangles."""
+        return SurfacePoints(np.searchsorted(np.flatnonzero(self.labels == bone), where.face), where.bary)
+
     def piece(self, skeleton: Skeleton, bone: int) -> tuple[Piece, Ints]:
         """One segment, with the numbers of its vertices in the whole."""
         faces, vertices = compact(self.faces[self.labels == bone])
@@ -56,6 +69,7 @@ def cut_segments(
     proxies: tuple[Proxy, ...],
     embeddings: tuple[SkeletonEmbedding, ...],
     registration: Registration,
+    marked: PointPairs,
     settings: SegmentSettings,
 ) -> Segmentation:
     target = _cut(proxies[1], embeddings[1], registration.target)
@@ -66,13 +80,23 @@ def cut_segments(
     handles = [
         embedding.sections.labels[proxy.handles] for proxy, embedding in zip(proxies, embeddings, strict=True)
     ]
+    located = [
+        cut.locate(where.face, where.interpolate(proxy.faces, points))
+        for cut, where, proxy, points in zip(
+            (source, target), marked, proxies, (registration.source, registration.target), strict=True
+        )
+    ]
     for bone in range(skeleton.bones):
         (one, vertices), (other, _) = source.piece(skeleton, bone), target.piece(skeleton, bone)
         name, branches = skeleton.names[bone], len(one.borders)
         closed = int((handles[0] == bone).sum()), int((handles[1] == bone).sum())
         registered = source.points[vertices, 3:]
+        here = (source.labels[located[0].face] == bone) & (target.labels[located[1].face] == bone)
+        own = PointPairs(source.within(bone, located[0][here]), target.within(bone, located[1][here]))
         segments.append(
-            Segment(name, branches, settings.class_of(branches), one, other, registered, vertices, closed)
+            Segment(
+                name, branches, settings.class_of(branches), one, other, registered, vertices, closed, own
+            )
         )
     return Segmentation(tuple(segments))
 

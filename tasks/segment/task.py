@@ -1,6 +1,7 @@
 """The segment step's task."""
 
 from tasks.model.correspondence import Registration
+from tasks.model.markers import Landmarks, proxy_pins
 from tasks.model.proxy import Proxy
 from tasks.model.rig import SkeletonEmbedding
 from tasks.model.segmentation import Segmentation
@@ -14,6 +15,7 @@ def cut_and_classify(
     proxies: tuple[Proxy, ...],
     embeddings: tuple[SkeletonEmbedding, ...],
     registration: Registration,
+    landmarks: Landmarks | None,
     settings: SegmentSettings,
 ) -> Segmentation:
-    return cut_segments(proxies, embeddings, registration, settings)
+    return cut_segments(proxies, embeddings, registration, proxy_pins(landmarks), settings)

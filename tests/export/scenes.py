@@ -5,12 +5,12 @@ from dataclasses import fields, replace
 
 import numpy as np
 from PIL import Image
+from tasks.model.layers import Handover
 
 from tasks.export.layers import dress
 from tasks.export.settings import Colors
 from tasks.geometry.nearest import Surface
 from tasks.model.appearance import FLAT, WHITE, Appearance, Material, Shading, Texture
-from tasks.model.layers import Handover
 from tasks.model.morph import Morph, Timeline
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfaceMap, SurfacePoints

@@ -6,10 +6,12 @@ from tasks.correspond.limb_warp import PosedProxy, first_turn, warp
 from tasks.geometry.laplacian import ScreenedSolver, cotangent_weights, laplacian
 from tasks.geometry.mesh import lengths, sum_by, vertex_areas, vertex_normals
 from tasks.geometry.parallel import side_by_side
-from tasks.geometry.registration import Pins, SurfaceFit, register
+from tasks.geometry.registration import Pins, Shape, SurfaceFit, register
 from tasks.geometry.rotations import nearest_rotation
-from tasks.model.arrays import Floats, Ints
+from tasks.geometry.spline import Spline, reach_for
+from tasks.model.arrays import Floats
 from tasks.model.correspondence import Registration
+from tasks.model.markers import PointPairs
 
 ROUGH_STIFFNESS = np.geomspace(0.02, 0.001, 5)
 STIFFNESS = np.geomspace(0.01, 0.0002, 11)
@@ -19,13 +21,12 @@ MARKER_PULL = 0.05
 STRAIGHTENINGS = 3
 
 
-def rough_fit(source: PosedProxy, target: PosedProxy, marked: Ints) -> SurfaceFit:
-    """`marked` [k, 2] holds the vertices of the user's markers."""
+def rough_fit(source: PosedProxy, target: PosedProxy, marked: PointPairs) -> SurfaceFit:
     start = warp(source, target, first_turn(source, target, marked))
-    return register(source.shape(start), target.shape(), ROUGH_STIFFNESS, _pins(target, marked))
+    return _register_pinned(source.shape(start), target.shape(), ROUGH_STIFFNESS, marked)
 
 
-def fit_lookalikes(poses: list[tuple[PosedProxy, PosedProxy]], marked: Ints) -> Registration:
+def fit_lookalikes(poses: list[tuple[PosedProxy, PosedProxy]], marked: PointPairs) -> Registration:
     """For bodies of one build, in whichever of these pairs of poses stretches least.
 
     They differ by bending alone, so the fit is repeated until it has lost its stretch. What error is left
@@ -47,18 +48,14 @@ def fit_lookalikes(poses: list[tuple[PosedProxy, PosedProxy]], marked: Ints) -> 
 
 
 def _refit(
-    source: PosedProxy, target: PosedProxy, bent: Floats, stiffnesses: Floats, marked: Ints
+    source: PosedProxy, target: PosedProxy, bent: Floats, stiffnesses: Floats, marked: PointPairs
 ) -> SurfaceFit:
     """The warp shears what it bends. Restoring the source's own shape round a stiff fit undoes that."""
-    return register(
-        source.shape(_as_similar_as_possible(source, bent)),
-        target.shape(),
-        stiffnesses,
-        _pins(target, marked),
-    )
+    start = source.shape(_as_similar_as_possible(source, bent))
+    return _register_pinned(start, target.shape(), stiffnesses, marked)
 
 
-def close_fit(source: PosedProxy, target: PosedProxy, rough: Floats, marked: Ints) -> Registration:
+def close_fit(source: PosedProxy, target: PosedProxy, rough: Floats, marked: PointPairs) -> Registration:
     fit = _refit(source, target, rough, STIFFNESS, marked)
     gaps = lengths(fit.backward.interpolate(source.faces, fit.points) - target.points)
     normals = fit.backward.interpolate(source.faces, vertex_normals(fit.points, source.faces))
@@ -68,8 +65,16 @@ def close_fit(source: PosedProxy, target: PosedProxy, rough: Floats, marked: Int
     return Registration(source.points, target.points, fit.points, fit.forward, fit.backward, trust)
 
 
-def _pins(target: PosedProxy, marked: Ints) -> Pins:
-    return Pins(marked[:, 0], target.points[marked[:, 1]], np.full(len(marked), MARKER_PULL))
+def _register_pinned(moving: Shape, fixed: Shape, stiffnesses: Floats, marked: PointPairs) -> SurfaceFit:
+    """The landmarks meet first, in place and in tags, so that the fit does not pull against them."""
+    if not marked.size:
+        return register(moving, fixed, stiffnesses)
+    own, wanted = (np.c_[shape.points, shape.tags] for shape in (moving, fixed))
+    misses = marked.target.interpolate(fixed.faces, wanted) - marked.source.interpolate(moving.faces, own)
+    own = own + Spline(moving.points, moving.faces, marked.source, reach_for(misses[:, :3])).through(misses)
+    corners = moving.faces[marked.source.face].ravel()
+    pins = Pins(corners, own[corners, :3], MARKER_PULL * marked.source.bary.ravel())
+    return register(moving._replace(points=own[:, :3], tags=own[:, 3:]), fixed, stiffnesses, pins)
 
 
 def _as_similar_as_possible(body: PosedProxy, bent: Floats) -> Floats:

@@ -5,21 +5,24 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tasks.correspond.digits import paired_digits
-from tasks.correspond.limb_samples import LIMB_SAMPLES, LimbSamples, base_depths, samples_of
+from tasks.correspond.features.as_limbs import tips_apart, with_limbs_at
+from tasks.correspond.features.assign import assign
+from tasks.correspond.features.landmarks import describe, feature_landmarks
+from tasks.correspond.limb_samples import LIMB_SAMPLES, LimbSamples, samples_of
 from tasks.correspond.limb_warp import PosedProxy, comparable
 from tasks.correspond.registration.common_pose import alike_shares, mixed_pose
-from tasks.correspond.registration.ears import ears_apart
 from tasks.correspond.registration.fit import close_fit, fit_lookalikes, rough_fit
 from tasks.correspond.skeleton.embedding import embed_skeleton
 from tasks.geometry.limb_rings import with_tips
 from tasks.geometry.nearest import Surface
 from tasks.geometry.parallel import side_by_side
 from tasks.model.anatomy import Anatomy
-from tasks.model.arrays import Floats, Ints
+from tasks.model.arrays import Floats
 from tasks.model.correspondence import DigitPair, LimbCorrespondence, Registration
-from tasks.model.markers import Landmarks, marked_vertices
+from tasks.model.markers import Landmarks, PointPairs, proxy_pins
 from tasks.model.proxy import Proxy
 from tasks.model.rig import SkeletonEmbedding
+from tasks.model.roles import Role
 from tasks.model.surface import SurfacePoints
 
 SAME_BUILD = 0.15  # the root mean square of the logarithm of paired limbs' ratio in girth
@@ -30,6 +33,7 @@ class Match:
     registration: Registration
     embeddings: tuple[SkeletonEmbedding, SkeletonEmbedding]
     digits: tuple[DigitPair, ...]
+    landmarks: Landmarks | None  # those that were given, and the features that were paired
     notes: tuple[str, ...]
 
 
@@ -44,20 +48,21 @@ def register_pair(
     sides = [
         _with_paired_limbs(anatomy, correspondence, side) for side, anatomy in enumerate((source, target))
     ]
-    posed = [anatomy.as_built() if anatomy.bound else anatomy for anatomy in sides]
+    posed = [own.as_built() if own.bound or own.stand_in is not None else own for own in sides]
     rests = [
-        0 if own.bound else own.sample_of(rest) for own, rest in zip(posed, correspondence.rest, strict=True)
+        min(own.sample_of(rest), len(own.frames) - 1)
+        for own, rest in zip(posed, correspondence.rest, strict=True)
     ]
     rings = [_samples(anatomy, correspondence, side) for side, anatomy in enumerate(posed)]
-    marked = marked_vertices(landmarks)
     if landmarks is not None and landmarks.same_mesh:
-        registration, route = _same_mesh(posed, rests), tuple[str, ...]()
-    elif np.mean(np.log(rings[0].radius / rings[1].radius)[:, 2:-1] ** 2) > SAME_BUILD**2:
-        registration, route = _fit_unlike(posed, rings, rests, marked)
+        registration, marked, route = _same_mesh(posed, rests), PointPairs(), tuple[str, ...]()
     else:
-        registration, route = _fit_alike(posed, rings, rests, marked, fixed)
-    *embeddings, notes = embed_skeleton(sides[0], sides[1], correspondence, registration)
-    return Match(registration, (embeddings[0], embeddings[1]), tuple(paired_digits(*sides)), route + notes)
+        head = next((row for row, limb in enumerate(correspondence.limbs) if limb.role is Role.head), None)
+        registration, landmarks, route = _fit(posed, rings, rests, landmarks, fixed, head)
+        marked = proxy_pins(landmarks)
+    *embeddings, notes = embed_skeleton(sides[0], sides[1], correspondence, registration, marked)
+    digits = tuple(paired_digits(*sides))
+    return Match(registration, (embeddings[0], embeddings[1]), digits, landmarks, route + notes)
 
 
 def _same_mesh(sides: list[Anatomy], rests: list[int]) -> Registration:
@@ -77,29 +82,35 @@ def _same_mesh(sides: list[Anatomy], rests: list[int]) -> Registration:
     )
 
 
-def _fit_unlike(
-    sides: list[Anatomy], rings: list[LimbSamples], rests: list[int], marked: Ints
-) -> tuple[Registration, tuple[str, ...]]:
-    bodies = _bodies(sides, rings, rests)
-    rough = rough_fit(*bodies, marked[:0])
-    if ears := ears_apart(*bodies, rough.points):
-        eared = [_with_ears(*own, ears[0]) for own in zip(sides, rings, ears[1], strict=True)]
-        bodies = _bodies([anatomy for anatomy, _ in eared], [own for _, own in eared], rests)
-    if ears or len(marked):
+def _fit(
+    sides: list[Anatomy],
+    rings: list[LimbSamples],
+    rests: list[int],
+    landmarks: Landmarks | None,
+    fixed: tuple[bool, bool],
+    head: int | None,
+) -> tuple[Registration, Landmarks | None, tuple[str, ...]]:
+    """The landmarks come back with the features that a first, rough fit pairs."""
+    (source, target), bodies, marked = sides, _bodies(sides, rings, rests), proxy_pins(landmarks)
+    rough, notes = None, tuple[str, ...]()
+    is_alike = np.mean(np.log(rings[0].radius / rings[1].radius)[:, 2:-1] ** 2) <= SAME_BUILD**2
+    if {one.kind for one in source.features} & {other.kind for other in target.features}:
         rough = rough_fit(*bodies, marked)
-    notes = ("The ears lay apart, so they were fitted as limbs of their own.",) if ears else ()
-    return close_fit(*bodies, rough.points, marked), notes
-
-
-def _fit_alike(
-    sides: list[Anatomy], rings: list[LimbSamples], rests: list[int], marked: Ints, fixed: tuple[bool, bool]
-) -> tuple[Registration, tuple[str, ...]]:
-    resting = _bodies(sides, rings, rests)
+        if pairs := assign(source, target, rough.points, bodies[1].points, marked):
+            posed = rough.points, bodies[1].points
+            landmarks = feature_landmarks(pairs, (source, target), posed, landmarks)
+            rough, marked, notes = None, landmarks.on_proxies, (describe(pairs),)
+            if head is not None and (tips := tips_apart(pairs, sides, posed)).size:
+                grown = side_by_side(with_limbs_at, sides, rings, tips, (head, head))
+                sides, rings = [anatomy for anatomy, _ in grown], [own for _, own in grown]
+                bodies = _bodies(sides, rings, rests)
+    if not is_alike:
+        return close_fit(*bodies, (rough or rough_fit(*bodies, marked)).points, marked), landmarks, notes
     if all(keep or len(anatomy.frames) == 1 for keep, anatomy in zip(fixed, sides, strict=True)):
-        return fit_lookalikes([resting], marked), ()
+        return fit_lookalikes([bodies], marked), landmarks, notes
     mixed = comparable(*side_by_side(_mixed_body, sides, rings, alike_shares(rings, rests, fixed), rests))
     note = "Both have the same build, so they were also fitted in a mean of their poses."
-    return fit_lookalikes([resting, mixed], marked), (note,)
+    return fit_lookalikes([bodies, mixed], marked), landmarks, (*notes, note)
 
 
 def _with_paired_limbs(anatomy: Anatomy, correspondence: LimbCorrespondence, side: int) -> Anatomy:
@@ -124,15 +135,6 @@ def _bodies(
     sides: list[Anatomy], rings: list[LimbSamples], rests: list[int]
 ) -> tuple[PosedProxy, PosedProxy]:
     return comparable(*(PosedProxy.of(*own, coarse=False) for own in zip(sides, rings, rests, strict=True)))
-
-
-def _with_ears(anatomy: Anatomy, rings: LimbSamples, ears: Ints, head: int) -> tuple[Anatomy, LimbSamples]:
-    """With the ears as limbs, for the fit alone. The `head` ends at them, and the neck joins the torso."""
-    eared = with_tips(anatomy, np.r_[anatomy.limbs.tips, ears])
-    depth = base_depths(eared)[:, None] * np.linspace(1, 0, LIMB_SAMPLES)
-    unchanged = np.delete(np.arange(len(rings.depth)), head)
-    depth[unchanged] = rings.depth[unchanged]
-    return eared, samples_of(eared, depth)
 
 
 def _mixed_body(anatomy: Anatomy, rings: LimbSamples, shares: Floats, rest: int) -> PosedProxy:

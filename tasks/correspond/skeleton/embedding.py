@@ -12,13 +12,16 @@ from tasks.geometry.curves import arc_positions
 from tasks.geometry.laplacian import ScreenedSolver, cotangent_weights, laplacian
 from tasks.geometry.mesh import unit, vertex_areas
 from tasks.geometry.rotations import best_rotation, perpendicular, rotation_about, swing
+from tasks.geometry.spline import Spline
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
 from tasks.model.correspondence import LimbCorrespondence, Registration
 from tasks.model.errors import GeometryError
+from tasks.model.markers import PointPairs
 from tasks.model.rig import Sections, Skeleton, SkeletonEmbedding
 
 CARRY_SMOOTHING = 0.012  # the distance over which a field is smoothed on its way to the target
+LANDMARK_REACH = 0.04  # about the length of an ear
 
 
 class Chain(NamedTuple):
@@ -31,10 +34,14 @@ class Chain(NamedTuple):
 
 
 def embed_skeleton(
-    source: Anatomy, target: Anatomy, correspondence: LimbCorrespondence, registration: Registration
+    source: Anatomy,
+    target: Anatomy,
+    correspondence: LimbCorrespondence,
+    registration: Registration,
+    marked: PointPairs,
 ) -> tuple[SkeletonEmbedding, SkeletonEmbedding, tuple[str, ...]]:
     """Both embeddings, and notes. The anatomies hold the paired limbs, in its order."""
-    skeleton, sections, notes = _cut(source, target, correspondence, registration)
+    skeleton, sections, notes = _cut(source, target, correspondence, registration, marked)
     at_rest, other_rest = (
         side.poses[side.sample_of(rest)]
         for side, rest in zip((source, target), correspondence.rest, strict=True)
@@ -115,7 +122,11 @@ def _chains(source: Anatomy, correspondence: LimbCorrespondence) -> Iterator[Cha
 
 
 def _cut(
-    source: Anatomy, target: Anatomy, correspondence: LimbCorrespondence, registration: Registration
+    source: Anatomy,
+    target: Anatomy,
+    correspondence: LimbCorrespondence,
+    registration: Registration,
+    marked: PointPairs,
 ) -> tuple[Skeleton, list[Sections], tuple[str, ...]]:
     """The target's fields are the source's, carried over by the registration, so that sections match."""
     chains = list(_chains(source, correspondence))
@@ -123,6 +134,10 @@ def _cut(
     carried = registration.backward.interpolate(source.proxy.faces, fields)
     fields = _smoothed(fields, registration.source, source.proxy.faces, 1.0)
     carried = _smoothed(carried, registration.target, target.proxy.faces, registration.trust)
+    if marked.size:  # no section may pass between a landmark and its partner
+        (one, other), faces = marked, target.proxy.faces
+        misses = one.interpolate(source.proxy.faces, fields) - other.interpolate(faces, carried)
+        carried += Spline(registration.target, faces, other, LANDMARK_REACH).through(misses)
 
     cutters = [Cutter(side.points, side.proxy.faces, side.limbs.tips) for side in (source, target)]
     names, parents, limbs, notes = ["root"], [-1], [-1], []

@@ -14,6 +14,7 @@ from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.errors import GeometryError
 
 LOOP_SEARCHES = 4
+HOLLOW = 0.6  # a hemisphere has 1.2
 RING_SHARE = 0.45  # of the area, that the two loops of a handle span
 
 
@@ -56,9 +57,12 @@ def inward_faces(points: Floats, faces: Ints) -> Mask:
     reverse ^= (np.bincount(piece, areas * reverse) > area / 2)[piece]
     normals[reverse] *= -1
     middle = sum_by(piece, centres * areas[:, None], len(area)) / area[:, None]
-    inverted = np.bincount(piece, (normals * (centres - middle[piece])).sum(axis=1)) < 0
+    openness = lengths(sum_by(piece, normals, len(area))) / area
+    # A flag bulges either way as it waves, so a sheet keeps its winding unless it is clearly hollow.
+    bulge = np.bincount(piece, (normals * (centres - middle[piece])).sum(axis=1))
+    inverted = bulge < -HOLLOW * openness**2 * area**1.5
     # An open sheet has no inside, so it is taken to be wound like the body.
-    closed = lengths(sum_by(piece, normals, len(area))) < 0.2 * area
+    closed = openness < 0.2
     return reverse ^ np.where(closed, inverted, inverted[area.argmax()])[piece]
 
 

@@ -1,0 +1,1 @@
+"""Which eye, ear or border of the one character meets which of the other."""
