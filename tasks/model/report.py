@@ -80,8 +80,8 @@ class Wedges:
     # [looks, w, 6] a linear colour, and the u, v and number (or -1) of a texture that multiplies it.
     # Of two looks, the first fades into the second.
     paint: Floats
-    groups: Ints  # [w, g] the smoothing groups whose normals it mixes. Its triangles count in the first.
-    shares: Floats  # [w, g] falling
+    groups: Ints  # [w, g] the smoothing groups whose normals it mixes
+    shares: Floats  # [w, g]
 
 
 @dataclass(frozen=True, eq=False)

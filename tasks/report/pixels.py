@@ -105,12 +105,17 @@ def albedo(
 
 @kernel
 def wedge_normals(facets: Floats, faces: Ints, groups: Ints, shares: Floats) -> Floats:
-    """[w, 3] from the triangles' area normals and the fields of `Wedges`. They are not of unit length."""
+    """[w, 3] from the triangles' area normals and the fields of `Wedges`. They are not of unit length.
+
+    A group takes in each triangle by its shares, so that subdividing changes no normal.
+    """
     sums, normals = np.zeros((groups.max() + 1, 3)), np.zeros((len(groups), 3), np.float32)
     for f in range(len(faces)):
         for corner in range(3):
-            group = groups[faces[f, corner], 0]
-            put(sums, group, along(row(sums, group), 1.0, row(facets, f)))
+            wedge = faces[f, corner]
+            for g in range(groups.shape[1]):
+                group = groups[wedge, g]
+                put(sums, group, along(row(sums, group), float(shares[wedge, g]), row(facets, f)))
     for group in range(len(sums)):
         put(sums, group, normalized(row(sums, group)))
     for wedge in range(len(groups)):

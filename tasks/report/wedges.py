@@ -98,10 +98,7 @@ def split_wedges(faces: Ints, origins: Origins, colorings: Colorings) -> Wedges:
     _, first, wedge = np.unique(keys, return_index=True, return_inverse=True)
     order = np.lexsort((first, faces.ravel()[first]))
     first, wedge = first[order], np.argsort(order)[wedge]
-    falling = first[:, None], np.argsort(-shares[first], axis=1)
-    return Wedges(
-        wedge.reshape(-1, 3), faces.ravel()[first], paint[:, first], groups[falling], shares[falling]
-    )
+    return Wedges(wedge.reshape(-1, 3), faces.ravel()[first], paint[:, first], groups[first], shares[first])
 
 
 def _paint(sequence: MeshSequence, side: int, where: SurfacePoints, textures: Textures) -> Floats:

@@ -8,10 +8,13 @@ import pytest
 from PIL import Image, ImageSequence
 from scipy.spatial.transform import Rotation
 
+from tasks.geometry.mesh import area_normals, vertex_normals
 from tasks.model.appearance import Appearance, Material
 from tasks.report import task as report
 from tasks.report.film import Footage
 from tasks.report.palette import PAPER, segment_colors
+from tasks.report.pixels import wedge_normals
+from tasks.report.wedges import Origins, split_wedges
 from tests.inline import function_of
 from tests.report.runs import hues
 
@@ -86,6 +89,18 @@ def test_each_layer_is_drawn_in_its_own_look_and_only_when_shown(layered):
     ]
     red, green = (first[..., k] > first[..., 1 - k].astype(int) + 60 for k in (0, 1))
     assert np.nonzero(red)[0].mean() < np.nonzero(green)[0].mean()
+
+
+def test_the_first_frame_is_shaded_like_the_source_itself(layered):
+    sequences, _, surface_map, morph = layered.given["draw_preview"]
+    wedges = split_wedges(surface_map.faces, Origins.of_morph(sequences, surface_map), None)
+    facets = area_normals(morph.sequence.vertices[0], surface_map.faces)
+    normals = wedge_normals(facets, wedges.faces, wedges.groups, wedges.shares)
+    own = surface_map.handover.layer[wedges.vertex] == 0
+    source = sequences[0]
+    smooth = vertex_normals(source.vertices[0], source.faces)
+    expected = surface_map.on_source[wedges.vertex[own]].interpolate(source.faces, smooth)
+    assert own.sum() > source.vertices.shape[1] and normals[own] == pytest.approx(expected, abs=1e-3)
 
 
 def test_a_fast_clip_is_previewed_at_its_true_speed(run):

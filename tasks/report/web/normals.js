@@ -6,10 +6,10 @@ export class Normals {
     this.sums = new Float32Array(3 * (pane.groups.reduce((most, group) => Math.max(most, group), 0) + 1));
   }
 
-  // Each smoothing group's is the area-weighted mean of its triangles'. A wedge mixes those of its groups.
+  // Each smoothing group's is the mean of its triangles', by area and share. A wedge mixes those of its groups.
   fill(normals, points) {
     const { faces, groups, shares, vertex } = this.pane;
-    const sums = this.sums.fill(0);
+    normals.fill(0);
     for (let f = 0; f < faces.length; f += 3) {
       const a = 3 * faces[f], b = 3 * faces[f + 1], c = 3 * faces[f + 2];
       for (let x = 0; x < 3; x++) {
@@ -17,8 +17,15 @@ export class Normals {
         const area =
           (points[b + y] - points[a + y]) * (points[c + z] - points[a + z]) -
           (points[b + z] - points[a + z]) * (points[c + y] - points[a + y]);
-        for (let k = 0; k < 3; k++) sums[3 * groups[faces[f + k]] + x] += area;
+        normals[a + x] += area;
+        normals[b + x] += area;
+        normals[c + x] += area;
       }
+    }
+    const sums = this.sums.fill(0);
+    for (let i = 0; i < groups.length; i++) {
+      const wedge = 3 * (i % vertex.length);
+      for (let x = 0; x < 3; x++) sums[3 * groups[i] + x] += shares[i] * normals[wedge + x];
     }
     normalize(sums);
     normals.fill(0);
