@@ -14,7 +14,7 @@ from tasks.model.surface import SurfaceMap
 from tasks.report.glossary import TERMS, amount, quality_rows
 from tasks.report.morph_quality import morph_figures
 from tasks.report.parts import part_facts
-from tasks.report.remedies import CHECK_PAIRING, remedies
+from tasks.report.remedies import SETTLE_PAIRING, remedies
 
 SURE = 0.75  # a less confident pairing is worth checking
 
@@ -72,7 +72,7 @@ def _doubts(pairing: PairingConfidence) -> Iterator[Advice]:
     if pairing.confidence < SURE:
         yield Advice(
             f"The limb pairing is only {pairing.confidence:.0%} sure. Runner-up: {pairing.runner_up}.",
-            f"{CHECK_PAIRING} Or set dataset.source_forward and dataset.target_forward.",
+            SETTLE_PAIRING,
         )
     for side, limbs in zip(("source", "target"), pairing.unpaired, strict=True):
         if limbs:
