@@ -67,12 +67,12 @@ MOTION_TERMS = {
     "source_end_error": Term(
         "Error at the source's end",
         DIAGONAL,
-        "How far the result is from the source where both weights are 0.",
+        "How far the result is from the map's place on the source where both weights are 0.",
     ),
     "target_end_error": Term(
         "Error at the target's end",
         DIAGONAL,
-        "How far the result is from the target where both weights are 1.",
+        "How far the result is from the map's place on the target where both weights are 1.",
     ),
     "roughness": Term(
         "Roughness",

@@ -195,7 +195,7 @@ def test_the_player_shows_each_layer_in_its_own_look(open_page, layered):
         now = seen(page, lambda c=control: page.check(f"[value={c}], [name={c}]"))
         assert changed(last, now) == {"source", "morph", "target"}, control
         last = now
-    page.check("[value=plain]")
+    seen(page, lambda: page.check("[value=plain]"))
     assert hues(seen(page, lambda: page.fill("#shape", "0"))["morph"]) == {"red", "green"}
 
 
