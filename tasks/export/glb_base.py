@@ -13,6 +13,7 @@ from tasks.geometry.rotations import perpendicular
 from tasks.model.arrays import Floats, Ints
 
 POSES_TRIED = 6
+ALIKE = 0.8  # the least likeness of a pose that is tried; past it, the other's shape bends the normals
 LEEWAY = np.radians(12)  # by which the angle in the base may exceed that in any other pose
 # Blender shades a triangle flat for good if its stored normals are within 0.0005 radians of its own. The
 # pieces of a flat parent would then show as facets once they bend.
@@ -30,7 +31,7 @@ def base_shape(
     if likeness[-1] > likeness[0]:  # so that of equal frames, the clip's end is chosen
         frames, likeness = frames[::-1], likeness[::-1]
     ranked = np.argsort(-likeness, kind="stable")
-    alike = frames[ranked[: max(1, np.count_nonzero(likeness > likeness.max() / 2))]]
+    alike = frames[ranked[: max(1, np.count_nonzero(likeness > ALIKE * likeness.max()))]]
     tried = alike[np.unique(np.linspace(0, len(alike) - 1, POSES_TRIED).astype(int))]
     pairs = [(_angle_weighted_normals(points_at(frame), faces), normals_at(frame)) for frame in tried]
     angles = np.array([np.arccos((one * other).sum(axis=1).clip(-1, 1)) for one, other in pairs])

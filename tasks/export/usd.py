@@ -1,5 +1,6 @@
 """USD with a mesh for each layer, and time-sampled points, normals and display colours."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,7 @@ def write_usd(path: Path, clip: Clip) -> list[str]:
     stage.SetDefaultPrim(root.GetPrim())
     for layer, names in zip(clip.layers, material_names(clip, Tf.MakeValidIdentifier), strict=True):
         if layer.shown.any():
+            layer = _without_lines(layer)
             mesh = UsdGeom.Mesh.Define(stage, root.GetPath().AppendChild(layer.name or "mesh"))
             _add_surface(mesh, layer, sequence.vertices)
             _add_switches(mesh, layer)
@@ -51,6 +53,15 @@ def write_usd(path: Path, clip: Clip) -> list[str]:
         except Tf.ErrorException as error:
             raise OutputError(f"Cannot write {path}. Free some space, or choose another folder.") from error
     return notes
+
+
+def _without_lines(layer: Layer) -> Layer:
+    """Blender drops a triangle that names a vertex twice, and with it the materials of all the others."""
+    kept, parents = (layer.faces != np.roll(layer.faces, 1, axis=1)).all(axis=1), layer.parents
+    if kept.all() or not kept.any():
+        return layer
+    parents = parents and replace(parents, parent=parents.parent[kept], bary=parents.bary[kept])
+    return replace(layer, faces=layer.faces[kept], look=layer.look.of_faces(kept), parents=parents)
 
 
 def _vectors(values: Floats) -> Any:

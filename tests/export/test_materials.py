@@ -1,5 +1,7 @@
 """Converting a file keeps its look."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -9,7 +11,7 @@ from tasks.load.gltf.document import Document
 from tasks.load.sequence import read_sequence
 from tasks.model.appearance import Material
 from tests.export.scenes import BLUE, RED, faceted, painted, torus
-from tests.export.test_formats import round_trip
+from tests.export.test_formats import centre_colors, round_trip
 from tests.load.gltf_builder import Gltf
 from tests.load.rich_gltf import TRANSFORM, rich_gltf
 from tests.load.test_looks import corner_normals
@@ -51,6 +53,15 @@ def test_usd_says_what_it_cannot_hold(tmp_path):
         "without its nearest filter, clearcoatTexture, vertex colours"
         in write_clip(tmp_path / "a.usd", Clip(tinted))[0]
     )
+
+
+def test_usd_leaves_out_triangles_that_are_lines(tmp_path):
+    original = painted(torus(), Material(RED), Material(BLUE))
+    faces = original.faces.copy()
+    faces[0, 1] = faces[0, 0]
+    copy = round_trip(tmp_path / "a.usd", replace(original, faces=faces))
+    np.testing.assert_array_equal(copy.faces, faces[1:])
+    np.testing.assert_array_equal(centre_colors(copy), centre_colors(original)[1:])
 
 
 def test_obj_says_which_maps_it_cannot_place(tmp_path):
