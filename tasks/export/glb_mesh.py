@@ -90,7 +90,7 @@ def _primitives(layer: Layer, normals: Normals) -> list[Primitive]:
     """Each has only the vertices that it uses, in their order, and then their copies along its seams."""
     look, parts = layer.look, []
     seams = [data for data in (*look.all_uvs, look.colors, look.alphas) if data is not None]
-    seams += [] if normals.is_flat or normals.groups is layer.faces else [normals.groups]
+    seams += [] if normals.is_flat or normals.is_per_vertex else [normals.groups]
     for index in np.unique(layer.face_material):
         rows = np.flatnonzero(layer.face_material == index)
         faces, used = compact(normals.welded[rows])

@@ -34,6 +34,7 @@ class Normals:
             self.welded = _welded(layer, parents, vertices)
             self.groups = _subdivided_groups(self.welded, parents, self._groups)
         self.count = int(self.groups.max()) + 1
+        self.is_per_vertex = self.groups is self.faces and self.count == vertices.shape[1]
 
     def at(self, frame: int, likeness: float | None = None) -> Floats:
         """[count, 3] float32, unit. The `likeness` to the input is by default that of the frame."""
@@ -49,7 +50,7 @@ class Normals:
     def of_vertices(self, frame: int) -> Floats:
         """[N, 3] with no hard edges, and zero for the vertices of other layers."""
         count, faces = self.vertices.shape[1], self.layer.faces
-        if self.groups is faces and self.count == count:
+        if self.is_per_vertex:
             return self.at(frame)
         sums = sum_by(self.welded.ravel(), self.at(frame)[self.groups.ravel()], count)
         normals = np.zeros((count, 3), np.float32)

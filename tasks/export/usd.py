@@ -79,7 +79,7 @@ def _add_surface(mesh: Any, layer: Layer, vertices: Floats) -> None:
     mesh.CreateFaceVertexCountsAttr(_integers(np.full(len(faces), 3)))
     mesh.CreateFaceVertexIndicesAttr(_integers(faces))
     primvars, normals = UsdGeom.PrimvarsAPI(mesh), Normals(layer, vertices)
-    if normals.groups is faces and normals.count == vertices.shape[1]:
+    if normals.is_per_vertex:
         mesh.SetNormalsInterpolation(UsdGeom.Tokens.vertex)
         directions = mesh.GetNormalsAttr()
     else:
