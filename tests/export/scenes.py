@@ -5,7 +5,6 @@ from dataclasses import fields, replace
 
 import numpy as np
 from PIL import Image
-from tasks.model.layers import Handover
 
 from tasks.export.layers import dress
 from tasks.export.settings import Colors
@@ -13,7 +12,7 @@ from tasks.geometry.nearest import Surface
 from tasks.model.appearance import FLAT, WHITE, Appearance, Material, Shading, Texture
 from tasks.model.morph import Morph, Timeline
 from tasks.model.sequence import MeshSequence
-from tasks.model.surface import SurfaceMap, SurfacePoints
+from tasks.model.surface import Handover, SurfaceMap, SurfacePoints
 
 RED, GREEN, BLUE = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 
