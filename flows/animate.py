@@ -1,13 +1,17 @@
 """Patent step 3, wired: from two rigged clips and their compatible mesh to the frames of the morph."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from prefect import unmapped
 
 from flows.correspond import SIDES, Carried, Rigged
+from flows.retarget import Retargets, has_own_rig, retarget
 from tasks.blend.cage_transfer import CageTransfer
+from tasks.blend.retarget.task import skin_frames
 from tasks.blend.task import (
     bind_side,
     blend_frames,
@@ -22,13 +26,14 @@ from tasks.geometry.full_size import full_size_frames
 from tasks.geometry.parallel import side_by_side
 from tasks.load.settings import DatasetSettings
 from tasks.model.arrays import Floats, Ints
-from tasks.model.morph import Morph
+from tasks.model.morph import Morph, Timeline
 from tasks.model.motion import Motion
 from tasks.model.rig import Pose
 from tasks.model.schedule import ScheduleSettings
 from tasks.model.sequence import MeshSequence
-from tasks.model.surface import SurfaceMap
+from tasks.model.surface import OwnMesh, SurfaceMap
 from tasks.model.timing import Playback
+from tasks.remesh.task import find_own_mesh
 from tasks.runtime.settings import RunnerSettings
 from tasks.runtime.shared import shared
 from tasks.runtime.submit import Pending, by_frames, frames_of, gather, named, result_of
@@ -41,10 +46,21 @@ from tasks.timewarp.weights import check_length
 @dataclass(frozen=True)
 class Animated:
     poses: tuple[tuple[Pose, ...], ...]  # each rig in every frame of its own clip
+    surface: SurfaceMap
     morph: Morph
     motion: Motion
+    own: OwnMesh | None  # if the result is to be the target's own mesh
+    retargets: Retargets | None  # if the target's own bones move it
     # Given some frames and vertices: [2, frames, vertices, 3] at shape weights 0 and 1.
     reshape: Callable[[Ints, Ints], Pending[Floats]]
+
+    @cached_property
+    def delivered(self) -> tuple[Morph, SurfaceMap]:
+        if self.own is None:
+            return self.morph, self.surface
+        frames, faces = self.morph.sequence, self.own.alone.faces
+        sequence = replace(frames, vertices=frames.vertices.take(self.own.rows, axis=1), faces=faces)
+        return Morph(sequence, self.morph.timeline), self.own.alone
 
 
 def check_schedule(
@@ -65,8 +81,12 @@ def animate(
     schedule: ScheduleSettings,
     dataset: DatasetSettings,
     runner: RunnerSettings,
+    own_mesh: bool = True,
 ) -> Animated:
-    """Where the `dataset` names no rest frame, each limb finds its own."""
+    """Where the `dataset` names no rest frame, each limb finds its own.
+
+    A result that has the target's shape throughout has its `own_mesh` too, unless that is false.
+    """
     clips, rigs, poses = rigged.sequences, rigged.rigs, tuple(map(frames_of, carried))
     sequences, fixed = shared(clips), (dataset.source_rest is not None, dataset.target_rest is not None)
     usable = tuple(
@@ -76,10 +96,21 @@ def animate(
     ranges, batches = check_schedule(*clips, schedule), [*carried[0], *carried[1]]
     warp = result_of(pair_frames.submit(rigs, shared(poses), ranges, timewarp, wait_for=batches))
     cues, references = result_of(cue_frames.submit(warp, schedule)), result_of(matched)
-    timeline = cues.timeline
+    timeline, own = cues.timeline, None
+    if own_mesh and (timeline.shape_weight == 1).all():
+        own = result_of(find_own_mesh.submit(surface, shared(clips[1]), clips[0].faces, rigged.proxies[1]))
+        surface = own.within
+    upright = [None if all(fixed) else anatomy.plans[0].upright for anatomy in rigged.anatomies]
     sides = gather(
         named(bind_side, f"bind-{name}").submit(
-            side, clips[side].faces, rigs, shared(poses[side]), cues.playbacks[side], references, surface
+            side,
+            clips[side].faces,
+            rigs,
+            shared(poses[side]),
+            cues.playbacks[side],
+            references,
+            surface,
+            upright[side],
         )
         for side, name in enumerate(SIDES)
     )
@@ -91,21 +122,40 @@ def animate(
     transfer = link() if (timeline.shape_weight != timeline.motion_weight).any() else None
     ground = result_of(surveyed)
     blended = result_of(pose_skeletons.submit(bodies, sequences, transfer, ground, cues, schedule))
-    posed = named(blend_frames, by_frames("frame")).map(
-        runner.batches(len(timeline.shape_weight)),
-        *map(unmapped, (bodies, sequences, shared(transfer), shared(blended))),
+    posing: tuple[Any, ...] = bodies, sequences, shared(transfer), shared(blended)
+    retargets = None
+    if own and has_own_rig(rigged, 1) and (played := _as_recorded(timeline, clips[0])):
+        scale = blended.target_size * sides[1].cage.scale
+        retargets = retarget(rigged, poses[0], own.alone.on_source, played, scale, dataset, schedule)
+        moves = shared(retargets.clips[0].clip), retargets.casting.placement
+        posing = *moves, shared(clips[1]), shared(rigs[1]), shared(surface.on_target), *posing
+    each: Any = named(skin_frames if retargets else blend_frames, by_frames("frame"))
+    posed = each.map(runner.batches(len(timeline.shape_weight)), *map(unmapped, posing))
+    frames, first = frames_of(posed), retargets and shared(retargets.clips[0])
+    reviewed = review_frames.submit(
+        shared(frames), surface, bodies, blended, warp, cues, first, wait_for=posed
     )
-    frames = frames_of(posed)
-    reviewed = review_frames.submit(shared(frames), surface, bodies, blended, warp, cues, wait_for=posed)
     sequence = _joined([frame.vertices for frame in frames], surface.faces, timeline.fps, clips[0])
     return Animated(
         poses,
+        surface,
         Morph(sequence, timeline, blended.shown() if surface.layered else None),
         result_of(reviewed),
+        own,
+        retargets,
         lambda some, vertices: reshape_frames.submit(
             some, vertices, bodies, sequences, transfer or link(), ground, cues, schedule, blended
         ),
     )
+
+
+def _as_recorded(timeline: Timeline, source: MeshSequence) -> range | None:
+    """The source's frames, if the result has their motion alone and plays them one for one."""
+    first, count = round(timeline.source_time[0]), len(timeline.source_time)
+    # A loop's repeated last frame is stored as its first.
+    in_order = np.allclose(timeline.source_time[:-1], first + np.arange(count - 1), atol=1e-4)
+    fits = first + count <= len(source.vertices) and not timeline.motion_weight.any()
+    return range(first, first + count) if in_order and fits else None
 
 
 def _joined(shapes: list[Floats], faces: Ints, fps: float, source: MeshSequence) -> MeshSequence:

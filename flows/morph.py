@@ -53,7 +53,15 @@ def wire(settings: MorphSettings) -> MorphResult:
     carried = carry(rigged, settings.runner)
     # 3-1, per pair: the time warp. 3-2 to 3-4, per frame pair: skeletons, cages and meshes blended.
     timing = settings.timewarp, settings.schedule
-    animated = animate(rigged, carried, mapped.surface_map, *timing, settings.dataset, settings.runner)
+    animated = animate(
+        rigged,
+        carried,
+        mapped.surface_map,
+        *timing,
+        settings.dataset,
+        settings.runner,
+        settings.parameterize.refine,
+    )
 
     return deliver(folder, settings, files, inputs, rigged, mapped, animated)
 

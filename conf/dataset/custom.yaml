@@ -4,6 +4,7 @@ source: ???  # a file, a folder of frames or a glob; bundled:NAME ships with the
 target: ???  # likewise, for what the source turns into
 source_clip: null  # the glTF animation, by its full name or the part after its last |
 target_clip: null  # likewise for the target
+source_clips: []  # more of the source's clips for skinned.glb, by name or wildcard: [Walk,'Run*'] or ['*']
 source_rest: null  # a frame in the same pose as target_rest; found if not given
 target_rest: null  # a frame in the same pose as source_rest; found if not given
 source_exclude: []  # parts to leave out, by the names that flows.parts lists: [Sword,'*Shield']

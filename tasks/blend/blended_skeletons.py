@@ -11,6 +11,7 @@ from tasks.blend.planting import above_ground, plant
 from tasks.blend.root import travel
 from tasks.blend.skeleton import Skeletons, blend_joints, blend_orientations, mixed
 from tasks.blend.stage import Stage
+from tasks.blend.stance import in_one_pose
 from tasks.blend.sweep import make_sweep
 from tasks.blend.track import frame_taps
 from tasks.geometry.level import from_level
@@ -23,6 +24,7 @@ PROBED_TOGETHER = 32  # frames
 
 
 def blend_skeletons(cast: Cast, ground: Ground, cues: Cues, schedule: ScheduleSettings) -> BlendedSkeletons:
+    cast = replace(cast, bodies=(cast.bodies[0], in_one_pose(*cast.bodies)))
     source, tracks = cast.bodies[0], tuple(body.track for body in cast.bodies)
     shape, motion, up = cues.timeline.shape_weight, cues.timeline.motion_weight, source.up
     count, whole = len(shape), [(shape == side) & (motion == side) for side in (0, 1)]

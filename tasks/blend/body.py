@@ -21,6 +21,7 @@ class Body:
 
     skeleton: Skeleton
     up: Floats  # [3] the source's
+    upright: bool | None  # it stands as a person does; None if the user has vouched for its rest frame
     rest_frame: int
     rest_joints: Floats  # [J, 3] in the input's own coordinates
     track: Track
@@ -59,6 +60,7 @@ def make_body(
     poses: tuple[Pose, ...],
     playback: Playback,
     references: Ints,
+    upright: bool | None = None,
 ) -> Body:
     anchored = [poses[frame] for frame in references]
     poses, up = poses[playback.first : playback.first + playback.count], source.embedding.up
@@ -73,6 +75,7 @@ def make_body(
     return Body(
         embedding.skeleton,
         up,
+        upright,
         embedding.frame,
         rig.rest.joints,
         track,

@@ -50,6 +50,7 @@ class BlendedSkeletons:
 class Frame:
     vertices: Floats  # [N, 3]
     cages: tuple[Floats, ...]
+    joints: Floats  # [J, 3]
 
 
 def only_vertices(cast: Cast, blended: BlendedSkeletons, vertices: Ints) -> tuple[Cast, BlendedSkeletons]:
@@ -64,7 +65,8 @@ def pose_frame(index: int, cast: Cast, blended: BlendedSkeletons) -> Frame:
     if handover and len(carrier):
         shape = blended.sweep.local(blended.shape[index], blended.sweep.vertices)
         vertices = hidden_away(handover, vertices, carrier, shape, blended.growth[index])
-    return Frame(vertices.astype(np.float32), tuple(cage[0].astype(np.float32) for cage in cages))
+    shown_cages = tuple(cage[0].astype(np.float32) for cage in cages)
+    return Frame(vertices.astype(np.float32), shown_cages, blended.skeletons.joints[index])
 
 
 def pose_frames(frames: Ints, cast: Cast, blended: BlendedSkeletons) -> tuple[Floats, list[Floats]]:

@@ -44,9 +44,9 @@ def hidden_away(handover: Handover, points: Floats, carrier: Floats, shape: Floa
     """One frame's vertices, sunk into its blended carrier [C, 3] and with their patches shrunk."""
     under, _, retired = _phases(handover, shape)
     gone = np.abs(shape - handover.layer)
-    under = np.maximum(under * ~handover.paired, BURIAL * gone * handover.buried) * smoothstep(
-        (1 - gone) / (1 - SPENT)
-    )
+    # In a sweep, a layer is drawn until the last of it is spent, and so stays under until then.
+    left = smoothstep(np.array([1 - shape.min(), shape.max()]) / (1 - SPENT))[handover.layer]
+    under = left * np.maximum(under * ~handover.paired, BURIAL * gone * handover.buried)
     inward = _inward(handover, carrier, DEPTH * handover.size * growth)
     points = points + under[:, None] * interpolated(inward, handover.faces, handover.on_carrier)
     return points + retired[:, None] * (points.take(handover.ends, 0) - points)

@@ -12,6 +12,7 @@ from tasks.model.roles import AXIAL
 
 TRIED_FRAMES = 64
 CLEARLY_BETTER = 0.5  # times the rest frames' difference
+ASTRAY = np.cos(np.radians(40))  # an arm that points further off its partner is in another pose
 ROUNDING = 1e-3  # a difference of about a degree
 
 

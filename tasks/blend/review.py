@@ -7,6 +7,7 @@ from tasks.blend.contacts import TOUCHING, worst_drift
 from tasks.blend.frame import BlendedSkeletons, Frame
 from tasks.blend.stage import Stage
 from tasks.geometry.parallel import side_by_side
+from tasks.model.armature import Retargeted
 from tasks.model.arrays import Floats, Ints
 from tasks.model.motion import Footwork, Motion
 from tasks.model.timing import Cues, TimeWarp
@@ -19,23 +20,29 @@ def review(
     blended: BlendedSkeletons,
     warp: TimeWarp,
     cues: Cues,
+    retargeted: Retargeted | None,
 ) -> Motion:
+    """Where the target's own bones move it, the source's footwork and the result's come with the clip."""
     source, ground = bodies[0], blended.stage.ground
-    footwork, added_sliding = _footwork(frames, faces, blended.stage)
+    footwork, added_sliding = (
+        (retargeted.result, retargeted.result.sliding)
+        if retargeted
+        else _footwork(frames, faces, blended.stage)
+    )
     # One stance has to slide into the other.
     stills = all(cues.playbacks[side].still for side in (0, 1) if (blended.motion != 1 - side).any())
     cages = [np.array([frame.cages[side] for frame in frames]) for side in (0, 1)]
     return Motion(
         warp=warp,
         cyclic=cues.cyclic,
-        joints=blended.skeletons.joints.astype(np.float32),
+        joints=np.array([frame.joints for frame in frames], np.float32),
         cages=(cages[0], cages[1]),
         up=source.up,
         ground=ground.sides[0].ground,
         target_placement=_target_placement(bodies, blended),
-        feet=tuple(source.skeleton.limb_names[foot] for foot in ground.feet),
+        feet=tuple(source.skeleton.limb_names[foot] for foot in (retargeted or ground).feet),
         planted=blended.planted,
-        source=ground.sides[0].footwork,
+        source=retargeted.source if retargeted else ground.sides[0].footwork,
         target=ground.sides[1].footwork,
         result=footwork,
         added_sliding=0.0 if stills else added_sliding,

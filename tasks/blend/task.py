@@ -11,6 +11,7 @@ from tasks.blend.frame import BlendedSkeletons, Cast, Frame, only_vertices, pose
 from tasks.blend.ground import Ground, find_ground
 from tasks.blend.references import limb_references
 from tasks.blend.review import review
+from tasks.model.armature import Retargeted
 from tasks.model.arrays import Floats, Ints
 from tasks.model.motion import Motion
 from tasks.model.rig import Pose, Rig
@@ -38,8 +39,9 @@ def bind_side(
     playback: Playback,
     references: Ints,
     surface: SurfaceMap,
+    upright: bool | None,
 ) -> Body:
-    return make_body(faces, surface, side, rigs[side], rigs[0], poses, playback, references[side])
+    return make_body(faces, surface, side, rigs[side], rigs[0], poses, playback, references[side], upright)
 
 
 @step_task("blend")
@@ -85,8 +87,9 @@ def review_frames(
     blended: BlendedSkeletons,
     warp: TimeWarp,
     cues: Cues,
+    retargeted: Retargeted | None,
 ) -> Motion:
-    return review(frames, surface.faces, bodies, blended, warp, cues)
+    return review(frames, surface.faces, bodies, blended, warp, cues, retargeted)
 
 
 @step_task("blend")

@@ -60,7 +60,7 @@ def turned(local: Floats, course: Floats, up: Floats) -> Floats:
     return np.concatenate([root[:, None], local[:, 1:]], axis=1)
 
 
-def _relative(absolute: Floats, parents: Ints) -> Floats:
+def relative(absolute: Floats, parents: Ints) -> Floats:
     local = quat.compose(quat.inverse(absolute[..., parents, :]), absolute)
     local[..., 0, :] = absolute[..., 0, :]
     return local
@@ -80,14 +80,14 @@ def make_track(
     offsets = np.einsum("fjba,fjb->fja", (rotations @ stance)[:, above], joints - joints[:, above])
 
     own = np.arange(count)
-    reference = chained(_relative(quat.from_matrix(rotations[:count]), parents)[own, own], parents)
+    reference = chained(relative(quat.from_matrix(rotations[:count]), parents)[own, own], parents)
     rest_offsets, offsets, root, rotations = (
         offsets[own, own],
         offsets[count:],
         joints[count:, 0],
         rotations[count:],
     )
-    at_rest = chained(quat.shortest(_relative(quat.from_matrix(stance), parents)), parents)
+    at_rest = chained(quat.shortest(relative(quat.from_matrix(stance), parents)), parents)
 
     # The heading is that of the root's rotation: the level parts of the three axes, against their rest.
     yaw = headings(to_level(rotations[:, 0].swapaxes(1, 2), up), to_level(np.eye(3), up))
@@ -101,12 +101,12 @@ def make_track(
             smoothed(yaw, COURSE_SECONDS * playback.fps) if playback.flowing else np.full(len(yaw), yaw[0])
         )
     changes = turned(
-        _relative(quat.compose(quat.from_matrix(rotations), quat.inverse(reference)), parents), -course, up
+        relative(quat.compose(quat.from_matrix(rotations), quat.inverse(reference)), parents), -course, up
     )
     return Track(
         playback,
         placement,
-        quat.shortest(_relative(quat.compose(reference, at_rest), parents)),
+        quat.shortest(relative(quat.compose(reference, at_rest), parents)),
         at_rest,
         rest_offsets,
         joints[0, 0],

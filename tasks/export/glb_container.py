@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from tasks.export.ownership import SIGNATURE
+from tasks.model.armature import RiggedFile
 from tasks.model.arrays import Floats
 from tasks.model.errors import OutputError
 from tasks.runtime.files import atomic_file
@@ -20,10 +21,12 @@ MAX_BYTES = 2**32 - 1
 
 
 class Glb:
-    def __init__(self) -> None:
-        self.document: dict[str, Any] = {"asset": {"generator": SIGNATURE, "version": "2.0"}}
-        self._parts: list[Callable[[], Floats]] = []
-        self._length = 0
+    def __init__(self, start: RiggedFile | None = None) -> None:
+        """Empty, or with all that a file holds."""
+        self.document: dict[str, Any] = json.loads(start.document) if start else {"asset": {"version": "2.0"}}
+        self.document["asset"]["generator"] = SIGNATURE
+        self._parts: list[Callable[[], Floats]] = [lambda: start.buffer] if start else []
+        self._length = len(start.buffer) if start else 0
 
     def add(self, collection: str, item: Any) -> int:
         self.document.setdefault(collection, []).append(item)

@@ -27,7 +27,7 @@ def dress(
 ) -> Clip:
     """For frames of the compatible mesh with this shape `weight` [T]. `shown` is as in a Morph."""
     shown = np.ones((len(weight), 2), bool) if shown is None else shown
-    if not surface_map.layered:
+    if not surface_map.layered and (surface_map.source_parent >= 0).any():
         layer = _only_layer(surface_map, inputs, weight)
         if colors is Colors.target:
             look = carry_across(inputs[1], surface_map.on_target, layer.faces)
@@ -37,13 +37,15 @@ def dress(
         return Clip(sequence, (layer,))
     layers = []
     for side, (name, mesh) in enumerate(zip(SIDES, inputs, strict=True)):
+        if not (side or surface_map.layered):  # it is the target's own mesh
+            continue
         faces, own = _subdivision(surface_map, side, mesh)
         if colors.value == SIDES[1 - side]:
             look = carry_across(inputs[1 - side], (surface_map.on_target, surface_map.on_source)[side], faces)
         else:
             look = carry_within(mesh.appearance or Appearance(), own.parent, own.bary)
         parents = _parents(mesh, faces, own, weight if side else 1 - weight)
-        layers.append(Layer(faces, look, shown[:, side], name, parents))
+        layers.append(Layer(faces, look, shown[:, side], name * surface_map.layered, parents))
     return Clip(sequence, tuple(layers))
 
 

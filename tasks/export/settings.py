@@ -15,6 +15,7 @@ class Format(Enum):
     pc2 = "pc2"
     mdd = "mdd"
     mp4 = "mp4"
+    skinned = "skinned"
 
 
 class Colors(Enum):

@@ -38,4 +38,5 @@ def upright(skin: Skin, faces: Ints, frames: Floats, standing: Floats) -> Skin |
         turns = Rotation.create_group("O").as_matrix().round()
         rotation = turns[(turns * rotation).sum(axis=(1, 2)).argmax()]
     placement = scale * rotation.T
-    return replace(skin, joints=skin.joints @ placement, bind_pose=skin.bind_pose @ placement)
+    binds = np.concatenate([placement.T @ skin.binds[:, :3], skin.binds[:, 3:]], axis=1)
+    return replace(skin, joints=skin.joints @ placement, bind_pose=skin.bind_pose @ placement, binds=binds)

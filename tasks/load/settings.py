@@ -15,6 +15,7 @@ class DatasetSettings:
     target: str
     source_clip: str | None
     target_clip: str | None
+    source_clips: list[str]
     source_rest: int | None
     target_rest: int | None
     source_exclude: list[str]

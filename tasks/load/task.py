@@ -8,6 +8,7 @@ from tasks.load.dataset import input_paths
 from tasks.load.locate import locate
 from tasks.load.sequence import explained_os_errors, read_located, sequence_files
 from tasks.load.settings import DatasetSettings
+from tasks.model.armature import BoneClip, RiggedFile
 from tasks.model.character import Character
 from tasks.runtime.digest import file_digest
 from tasks.runtime.submit import Pending, named, submit_here
@@ -35,6 +36,30 @@ def submit_load(side: str, path: Path, clip: str | None) -> Pending[Character]:
         files, sources = tuple(locate(path)[0]), tuple(sequence_files(path))
         content = files[0].suffix.lower(), file_digest(sources)
     return submit_here(named(load, side), files, clip, sources, content)
+
+
+@step_task("load", cached=False)
+def load_bone_clips(
+    path: Path, character: Character, first: str | None, others: list[str]
+) -> tuple[BoneClip, ...]:
+    from tasks.load.gltf.bone_clips import read_bone_clips
+
+    with explained_os_errors(path):
+        return read_bone_clips(path, character, first, others)
+
+
+def submit_bone_clips(settings: DatasetSettings, source: Character) -> Pending[tuple[BoneClip, ...]]:
+    path = locate(input_paths(settings)[0])[0][0]
+    return submit_here(load_bone_clips, path, source, settings.source_clip, settings.source_clips)
+
+
+@step_task("load", cached=False)
+def load_target_file(settings: DatasetSettings) -> RiggedFile:
+    from tasks.load.gltf.packed import read_packed
+
+    path = locate(input_paths(settings)[1])[0][0]
+    with explained_os_errors(path):
+        return read_packed(path)
 
 
 def submit_loads(settings: DatasetSettings) -> tuple[Pending[Character], Pending[Character]]:

@@ -63,6 +63,8 @@ def read_skin(stage: Any, meshes: list[Any], time: float) -> Skin | None:
         weights,
         np.arange(len(names)) >= skeletal,
         np.concatenate(poses),
+        np.arange(0),
+        np.zeros((0, 4, 4)),
     )
 
 

@@ -20,6 +20,8 @@ class Skin:
     weights: "sp.csr_matrix"  # [n, B] rows sum to 1
     idle: Mask  # [B] stands for a mesh beside a skinned one, which no bone or clip moves
     bind_pose: Floats  # [n, 3] upright, in the units of the frames
+    nodes: Ints  # [B] their numbers in a glTF; none for other files
+    binds: Floats  # [B, 4, 4] the world matrices of those in the bind pose
 
 
 @dataclass(frozen=True, eq=False)

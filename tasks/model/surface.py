@@ -114,6 +114,14 @@ class SurfaceMap:
         return Subdivision(rows, parents[rows], bary / bary.sum(axis=2, keepdims=True))
 
 
+class OwnMesh(NamedTuple):
+    """The target's own mesh, whose vertices are among those of a compatible mesh."""
+
+    within: SurfaceMap  # that one
+    rows: Ints  # [m]
+    alone: SurfaceMap
+
+
 class CoarseMap(NamedTuple):
     """A mesh on both proxies, whose first vertices began as the source proxy's."""
 

@@ -5,8 +5,11 @@ from tasks.model.correspondence import DigitPair
 from tasks.model.markers import Landmarks
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import CoarseMap, SurfaceMap
+from tasks.remesh.own_mesh import own_mesh
 from tasks.remesh.pipeline import compatible_mesh
 from tasks.runtime.task import step_task
+
+find_own_mesh = step_task("parameterize")(own_mesh)
 
 
 @step_task("parameterize")

@@ -41,7 +41,7 @@ class Pair:
     dataset: DatasetSettings
 
     @classmethod
-    def of(cls, source, target, **dataset):
+    def of(cls, source, target, /, **dataset):
         dataset = defaults(DatasetSettings, **dataset)
         rigged = correspond.rig(source, target, None, dataset, defaults(RigSettings))
         segments = correspond.segment(rigged, defaults(SegmentSettings))

@@ -15,6 +15,12 @@ KEY_ROUNDING = 1e-4  # seconds
 NODE_POINTER = re.compile(r"/nodes/([0-9]+)/(translation|rotation|scale|weights)")
 
 
+def clip_names(document: Document) -> list[str]:
+    names = [clip.get("name") or f"animation_{k}" for k, clip in enumerate(document.all("animations"))]
+    repeats = Counter(names)
+    return [name if repeats[name] == 1 else f"{name}#{k}" for k, name in enumerate(names)]
+
+
 def choose_clip(document: Document, wanted: str | None) -> Item | None:
     clips = document.all("animations")
     if wanted is None and len(clips) < 2:
@@ -23,13 +29,11 @@ def choose_clip(document: Document, wanted: str | None) -> Item | None:
         raise bad_file(
             document.path, f"it has no animation, so there is no clip {wanted!r}", "Leave the clip out."
         )
-    names = [clip.get("name") or f"animation_{k}" for k, clip in enumerate(clips)]
-    repeats = Counter(names)
-    names = [name if repeats[name] == 1 else f"{name}#{k}" for k, name in enumerate(names)]
+    names = clip_names(document)
     endings = [name.rpartition("|")[2] for name in names]
     if wanted in names:
         return clips[names.index(wanted)]
-    if endings.count(wanted) == 1:
+    if wanted and endings.count(wanted) == 1:
         return clips[endings.index(wanted)]
     cause = f"{'several clips are' if wanted in endings else 'no clip is'} called {wanted!r}"
     choices = [end if endings.count(end) == 1 else name for name, end in zip(names, endings, strict=True)]

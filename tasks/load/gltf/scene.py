@@ -27,7 +27,7 @@ CORNERS_PER_VERTEX = 6  # so many copies of each vertex does an unindexed mesh h
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explained(path: Path) -> Iterator[None]:
     """Any field of the JSON may be missing or of the wrong type or shape."""
     try:
         yield
@@ -37,12 +37,12 @@ def _explained(path: Path) -> Iterator[None]:
 
 
 def gltf_companions(path: Path) -> list[Path]:
-    with _explained(path):
+    with explained(path):
         return [file for file in Document(path).files.values() if file.is_file()]
 
 
 def read_gltf(path: Path, clip: str | None) -> Character:
-    with _explained(path):
+    with explained(path):
         return _read(Document(path), clip)
 
 

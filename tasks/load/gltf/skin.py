@@ -42,13 +42,16 @@ def read_skin(
             deform(nodes, node, primitive, own)
         return np.concatenate(points, axis=1)[0, kept]
 
+    binds = np.array([bound.world(node)[0] for node in bones])
     skin = Skin(
         tuple(str(document.item("nodes", node).get("name") or "") for node in bones),
         np.array([number.get(scene.parent.get(node, -1), -1) for node in bones]),
-        np.array([bound.world(node)[0, :3, 3] for node in bones]),
+        binds[:, :3, 3],
         weights[:, bones],
         np.array([node not in rigging and bool(document.all("skins")) for node in bones]),
         vertices(bound),
+        np.array(bones),
+        binds,
     )
     return upright(skin, faces, frames, vertices(scene))
 

@@ -31,6 +31,7 @@ class BoneTree(NamedTuple):
     weights: sp.csr_matrix  # [n, B]
     areas: Floats  # [B]
     below: Mask  # [B, B] row b holds bone b and all that hang on it
+    filed: Ints  # [B] their numbers in the skin
 
     def exercised(self, points: Floats) -> Iterator[Floats]:
         """The bind pose with each sizeable branch in turn stretched from its joint.
@@ -86,7 +87,7 @@ def bone_tree(skin: Skin, faces: Ints, size: float) -> BoneTree:
                 seam @ face_centres(points, faces) / seam.sum() if seam.any() else contacts[own, parent]
             )
     names = tuple(skin.names[bone] for bone in bones[order])
-    return BoneTree(names, parents, links, weights[:, order], areas[order], _below(parents))
+    return BoneTree(names, parents, links, weights[:, order], areas[order], _below(parents), bones[order])
 
 
 def heaviest(weights: sp.csr_matrix) -> Ints:

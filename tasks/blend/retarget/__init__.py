@@ -1,0 +1,1 @@
+"""The source's motion on the target's own bones."""
