@@ -54,6 +54,13 @@ class Animated:
     # Given some frames and vertices: [2, frames, vertices, 3] at shape weights 0 and 1.
     reshape: Callable[[Ints, Ints], Pending[Floats]]
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if self.retargets is None:
+            return ()
+        driver = "bones" if self.retargets.casting.armatures[0].bound else "surface"
+        return (f"The target's own bones move it, in place of its cage. They follow the source's {driver}.",)
+
     @cached_property
     def delivered(self) -> tuple[Morph, SurfaceMap]:
         if self.own is None:

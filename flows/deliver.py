@@ -1,6 +1,7 @@
 """The end of a morph, wired: its files, its report, and what it tells the terminal and the Prefect UI."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from flows.correspond import SIDES, Mapped, Rigged
 from flows.folders import names_of, sole_writer
 from flows.morph_settings import MorphSettings
 from flows.results import MorphResult
+from flows.skinned import skinned_writer
 from tasks.export.extras import SkeletonTrack
 from tasks.export.outputs import Rigging, check_outputs
 from tasks.export.settings import Format, OutputSettings
@@ -20,6 +22,7 @@ from tasks.model.report import Invocation
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfaceMap
 from tasks.report import task as report
+from tasks.report.findings import sizes_of
 from tasks.report.glossary import quality_rows
 from tasks.runtime.shared import shared
 from tasks.runtime.submit import Pending, gather, result_of, submit_here
@@ -40,9 +43,9 @@ def deliver(
     mapped: Mapped,
     animated: Animated,
 ) -> MorphResult:
-    output, pair, rigs, surface = settings.output, rigged.sequences, rigged.rigs, mapped.surface_map
+    output, pair, rigs, surface = settings.output, rigged.sequences, rigged.rigs, animated.surface
     morph, motion = animated.morph, animated.motion
-    the_map = shared(pair), rigged.proxies, surface
+    the_map = shared(pair), rigged.proxies, mapped.surface_map
     measured = report.measure_map.submit(*the_map)
     looks = report.measure_looks.submit(shared(pair), motion.warp, surface, shared(morph))
     drawn = _illustrate(inputs, rigged, surface, animated) if output.report else []
@@ -63,13 +66,18 @@ def deliver(
     )
     rigging = _rigging(rigged, animated) if output.extras else None
     video = report.video_frames(pair, rigs[0], surface, morph) if Format.mp4 in output.formats else None
+    skinned = skinned_writer(settings, rigged, animated) if Format.skinned in output.formats else None
+    delivered = animated.delivered
     with sole_writer(folder):
         check_folder(folder, output, files)
         # It is written last, so a folder that has it holds the whole of one run.
         (folder / report.SUMMARY).unlink(missing_ok=True)
-        written = result_of(submit_here(export, folder, output, morph, surface, *pair, files, rigging, video))
+        written = result_of(
+            submit_here(export, folder, output, *delivered, *pair, files, rigging, video, skinned)
+        )
         findings, (pictures, scene, plot) = result_of(assessed), gather(drawn) or [None] * 3
-        notes = inputs.notes, rigged.match.notes, written.notes, _left_over(folder, output)
+        findings = replace(findings, sizes=findings.sizes | {"morph": sizes_of(delivered[0].sequence)})
+        notes = inputs.notes, rigged.match.notes, animated.notes, written.notes, _left_over(folder, output)
         invocation = Invocation(names_of(settings.dataset), settings.overrides)
         steps = current_tally().steps(last="report")
         done = result_of(
@@ -77,7 +85,7 @@ def deliver(
         )
     _tell(done.summary)
     paths = (*written.paths, *done.paths)
-    return MorphResult(folder, paths, morph, surface, motion, *pair, rigs, done.summary, plot)
+    return MorphResult(folder, paths, *delivered, motion, *pair, rigs, done.summary, plot)
 
 
 def _illustrate(

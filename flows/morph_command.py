@@ -14,7 +14,15 @@ from flows.schema import CONF
 if TYPE_CHECKING:
     from flows.results import MorphResult
 
-_MOST_TELLING = ("target_gap_p99", "flipped", "anisotropy_median", "collapsed", "roughness")
+_MOST_TELLING = (
+    "target_end_pixels",
+    "cracks",
+    "target_gap_p99",
+    "flipped",
+    "anisotropy_median",
+    "collapsed",
+    "roughness",
+)
 
 
 def _job(settings: MorphSettings, job: str) -> "MorphResult":

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from flows.command import Config
 from flows.schema import as_typed
-from tasks.export.settings import OutputSettings
+from tasks.export.settings import Format, OutputSettings
 from tasks.load.settings import DatasetSettings
+from tasks.model.errors import require
 from tasks.model.rig_settings import RigSettings
 from tasks.model.schedule import ScheduleSettings
 from tasks.parameterize.settings import ParameterizeSettings
@@ -26,6 +27,12 @@ class MorphSettings:
     runner: RunnerSettings
     cache: CacheSettings
     overrides: tuple[str, ...] = as_typed()
+
+    def __post_init__(self) -> None:
+        require(
+            Format.skinned in self.output.formats or not self.dataset.source_clips,
+            "Only skinned.glb holds dataset.source_clips. Add skinned to output.formats.",
+        )
 
 
 CONFIG = Config("morph", MorphSettings)

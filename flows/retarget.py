@@ -11,6 +11,7 @@ from tasks.blend.retarget.task import cast_bones, retarget_clip
 from tasks.load.settings import DatasetSettings
 from tasks.load.task import submit_bone_clips
 from tasks.model.armature import Retargeted
+from tasks.model.errors import require
 from tasks.model.rig import Pose
 from tasks.model.schedule import ScheduleSettings
 from tasks.model.surface import SurfacePoints
@@ -47,6 +48,10 @@ def retarget(
     """The result plays these `frames` of the source's `poses`. `on_source` has the target's vertices."""
     source, sequences = rigged.sequences[0], shared(rigged.sequences)
     played: tuple[Any, ...] = result_of(submit_bone_clips(dataset, source)) if has_nodes(rigged, 0) else ()
+    require(
+        bool(played) or not dataset.source_clips,
+        "dataset.source_clips needs a glTF source that its bones move. Leave the key out.",
+    )
     armatures = gather(
         named(sort_bones, f"bones-{name}").submit(
             shared(rigged.sequences[side]), rigged.anatomies[side], rigged.rigs[side], own

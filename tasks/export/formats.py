@@ -9,7 +9,10 @@ from tasks.export.settings import Format
 from tasks.model.errors import OutputError
 from tasks.runtime.files import atomic_folder, write_bytes
 
-SUFFIXES = {f".{kind.value}": kind for kind in Format} | {".usda": Format.usd, ".usdc": Format.usd}
+SUFFIXES = {f".{kind.value}": kind for kind in Format if kind is not Format.skinned} | {
+    ".usda": Format.usd,
+    ".usdc": Format.usd,
+}
 FRAME_FORMATS = (Format.obj, Format.ply)
 CACHE_FORMATS = (Format.pc2, Format.mdd)
 

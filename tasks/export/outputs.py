@@ -1,6 +1,6 @@
 """Everything that a run writes to its folder, but for the report."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from tasks.model.surface import SurfaceMap
 
 CORRESPONDENCE = "correspondence.npz"
 EXTRAS_FOLDER = "extras"
+SkinnedWriter = Callable[[Path], list[str]]  # it returns notes for the user
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +37,11 @@ class Written:
 
 
 def _morph_path(folder: Path, kind: Format) -> Path:
-    return folder / f"morph.{kind.value}"
+    return folder / ("skinned.glb" if kind is Format.skinned else f"morph.{kind.value}")
 
 
 def _extra_paths(folder: Path, settings: OutputSettings, name: str) -> list[Path]:
-    kinds = [kind for kind in settings.formats if kind is not Format.mp4] or [Format.npz]
+    kinds = [kind for kind in settings.formats if kind not in (Format.mp4, Format.skinned)] or [Format.npz]
     return [folder / EXTRAS_FOLDER / f"{name}.{kind.value}" for kind in kinds]
 
 
@@ -72,6 +73,7 @@ def write_outputs(
     inputs: Iterable[Path] = (),
     rigging: Rigging | None = None,
     video_frames: Iterable[Ints] | None = None,
+    skinned: SkinnedWriter | None = None,
 ) -> Written:
     """`inputs` are the files that the run read. `video_frames` are needed for MP4: an RGB image a frame."""
     check_outputs(folder, settings, inputs)
@@ -88,6 +90,9 @@ def write_outputs(
         paths.append(destinations(path)[0])
         if kind is Format.npz:
             write_npz(path, sequence, morph.timeline)
+        elif kind is Format.skinned:
+            assert skinned, "skinned.glb needs its writer"
+            notes += skinned(path)
         elif kind is not Format.mp4:
             clip = clip or dress(
                 sequence, weight, morph.shown, surface_map, (source, target), settings.colors

@@ -17,7 +17,8 @@ REST = {"translation": (0.0, 0.0, 0.0), "rotation": (0.0, 0.0, 0.0, 1.0), "scale
 STILL = 1e-5  # of a bone's length, or of its scale
 
 
-def write_own_rig(path: Path, file: RiggedFile, skin: Skin, clips: Sequence[BoneClip]) -> None:
+def write_own_rig(path: Path, file: RiggedFile, skin: Skin, clips: Sequence[BoneClip]) -> list[str]:
+    """Returns notes for the user."""
     glb = Glb(file)
     own = glb.document.pop("animations", [])
     taken = {clip.get("name") for clip in own}
@@ -26,6 +27,8 @@ def write_own_rig(path: Path, file: RiggedFile, skin: Skin, clips: Sequence[Bone
         glb.add("animations", _animation(glb, name, clip, skin))
     glb.document["animations"] += own
     glb.write(path)
+    added = "the new clip" if len(clips) == 1 else f"{len(clips)} new clips"
+    return [f"{path.name} is the target's own file, in its own units and axes, with {added} first."]
 
 
 def _animation(glb: Glb, name: str, clip: BoneClip, skin: Skin) -> dict[str, Any]:

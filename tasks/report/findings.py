@@ -10,6 +10,7 @@ from tasks.model.proxy import Binding, Proxy
 from tasks.model.report import Advice, CageFacts, Findings, Measured, PartFacts
 from tasks.model.rig import Rig
 from tasks.model.segmentation import SegmentResult
+from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfaceMap
 from tasks.report.glossary import TERMS, amount, quality_rows
 from tasks.report.morph_quality import morph_figures
@@ -41,15 +42,7 @@ def gather_findings(
         **motion.figures(),
     }
     skeleton = rigs[0].embedding.skeleton
-    sizes = {
-        side: {
-            "frames": len(sequence.vertices),
-            "vertices": sequence.vertices.shape[1],
-            "faces": len(sequence.faces),
-            "fps": float(sequence.fps),
-        }
-        for side, sequence in zip(("source", "target", "morph"), (*sequences, morph.sequence), strict=True)
-    }
+    sizes = dict(zip(("source", "target", "morph"), map(sizes_of, (*sequences, morph.sequence)), strict=True))
     parts = tuple(map(part_facts, sequences, proxies))
     notes = map(Advice, (*pairing.notes, *_attachments(parts), *surface_map.notes, *motion.notes))
     waived = tuple(key for key in _waived(quality, proxies, surface_map, motion) if key in quality)
@@ -66,6 +59,11 @@ def gather_findings(
         sizes,
         (*missing, *_doubts(pairing), *high, *_leaks(cages), *_exceptions(segments), *notes),
     )
+
+
+def sizes_of(sequence: MeshSequence) -> dict[str, float]:
+    frames, vertices, _ = sequence.vertices.shape
+    return {"frames": frames, "vertices": vertices, "faces": len(sequence.faces), "fps": float(sequence.fps)}
 
 
 def _doubts(pairing: PairingConfidence) -> Iterator[Advice]:

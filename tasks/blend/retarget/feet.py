@@ -1,6 +1,5 @@
 """Let the target's feet meet the ground as the source's do."""
 
-
 import numpy as np
 
 from tasks.blend.contacts import TOUCHING, held, lowest, nearness, sole_steps, worst_drift
