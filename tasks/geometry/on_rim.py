@@ -3,7 +3,12 @@
 import numpy as np
 
 from tasks.geometry.curves import arc_positions
+from tasks.geometry.mesh import lengths
 from tasks.model.arrays import Floats
+
+
+def rim_radius(curve: Floats) -> float:
+    return float(lengths(curve - curve.mean(axis=0)).mean())
 
 
 def along_rim(curve: Floats, places: Floats, values: Floats | None = None) -> Floats:

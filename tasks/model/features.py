@@ -26,6 +26,7 @@ class Site:
     on_proxy: SurfacePoints  # [1] its middle, or a protrusion's tip
     on_input: SurfacePoints | None  # [1] the same place, where it is finer than the proxy and not a hole
     rim: Ints  # of a hole: welded vertices of the input, with the surface on their left; otherwise empty
+    lid: Ints  # of a hole in a face: vertices round its visible opening, evenly spaced along the rim
 
 
 @dataclass(frozen=True, eq=False)

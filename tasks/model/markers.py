@@ -42,9 +42,10 @@ class RimPair(NamedTuple):
     source: Ints  # welded vertices of the input, with the surface on their left
     target: Ints
     knots: Floats  # [k, 2] matching places, rising through less than one lap; between them it is even
+    lids: tuple[Ints, Ints]  # see `Site.lid`
 
     def swapped(self) -> "RimPair":
-        return RimPair(self.target, self.source, self.knots[:, ::-1].copy())
+        return RimPair(self.target, self.source, self.knots[:, ::-1].copy(), self.lids[::-1])
 
     def image(self, places: Floats) -> Floats:
         """Places on the source's rim, on the target's."""

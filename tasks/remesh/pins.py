@@ -5,6 +5,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from tasks.geometry.curves import arc_positions
 from tasks.geometry.geodesic import edge_graph
+from tasks.geometry.lids import lay_lids
 from tasks.geometry.mesh import lengths
 from tasks.geometry.nearest import Surface
 from tasks.geometry.on_rim import along_rim
@@ -32,13 +33,16 @@ def pinned(
     most: int,
 ) -> tuple[CompatibleMesh, Ints]:
     """The mesh drawn to its pins, with at `most` so many vertices, and those that must now stay."""
+    lids = np.arange(0)
     if landmarks is not None:
         mesh = split_at_markers(mesh, source, target, landmarks, most)
+        mesh, lids = _with_lids_laid(mesh, source, target, landmarks)
     pins = [hole_pins(mesh, source, target), digit_pins(mesh, source, target, digits)]
     if landmarks is not None:
         pins.append(_landmark_pins(mesh, source, target, landmarks))
     held, goals = map(np.concatenate, zip(*pins, strict=True))
     mesh = drag(mesh, mesh.faces[source.proxy.body[mesh.parent]], target, held, goals)
+    held = np.r_[held, lids]
     return mesh if landmarks is None else _with_shells_placed(mesh, source, target, landmarks), held
 
 
@@ -121,30 +125,60 @@ def marker_pins(
     return vertices, mesh.target[vertices] + misses[marker]
 
 
+def _on_rim(mesh: CompatibleMesh, source: FineSurface, pair: RimPair) -> tuple[Ints, Floats]:
+    """The mesh's vertices on the source's rim, and their places along it."""
+    tail = border(mesh.faces[source.proxy.body[mesh.parent]])[0]
+    mix = mesh.mix[tail][:, pair.source]
+    first, last = mix[:, [0, -1]].toarray().T
+    places = mix @ arc_positions(source.proxy.pose[pair.source].astype(float)) + first * (last > 0)
+    on_rim = mix @ np.ones(len(pair.source)) > 0.5
+    return tail[on_rim], places[on_rim]
+
+
 def rim_pins(
     mesh: CompatibleMesh, source: FineSurface, target: FineSurface, pair: RimPair
 ) -> tuple[Ints, Floats]:
     """The vertices on a rim of the source, and their places on its partner."""
-    tail = border(mesh.faces[source.proxy.body[mesh.parent]])[0]
-    mix = mesh.mix[tail][:, pair.source]
-    own, other = (
-        side.proxy.pose[rim].astype(float) for side, rim in ((source, pair.source), (target, pair.target))
+    (vertices, places), curve = _on_rim(mesh, source, pair), target.proxy.pose[pair.target].astype(float)
+    return vertices, along_rim(curve, pair.image(places), target.points[pair.target])
+
+
+def _with_lids_laid(
+    mesh: CompatibleMesh, source: FineSurface, target: FineSurface, landmarks: Landmarks
+) -> tuple[CompatibleMesh, Ints]:
+    """Also the vertices of the lids."""
+    pairs, surface, lids = (
+        [pair for pair in landmarks.rims if len(pair.lids[0])],
+        target.fine.surface,
+        [np.arange(0)],
     )
-    first, last = mix[:, [0, -1]].toarray().T
-    places = mix @ arc_positions(own) + first * (last > 0)
-    on_rim = mix @ np.ones(len(own)) > 0.5
-    return tail[on_rim], along_rim(other, pair.image(places[on_rim]), target.points[pair.target])
+    if not pairs:
+        return mesh, lids[0]
+    faces, where = mesh.faces[source.proxy.body[mesh.parent]], mesh.on_target
+    own, wanted = map(_held, (source, target), (landmarks.source, landmarks.target), landmarks.on_proxies)
+    markers = _on_mesh(mesh, source, own).nearest_vertex(mesh.faces)
+    goals = surface.nearest(wanted.interpolate(target.input_faces, target.points))
+    for pair in pairs:
+        where, held = lay_lids(
+            mesh.source, faces, _on_rim(mesh, source, pair), surface, where, pair, (markers, goals)
+        )
+        lids.append(held)
+    return mesh._replace(target=surface.at(where), on_target=where), np.concatenate(lids)
 
 
 def _landmark_pins(
     mesh: CompatibleMesh, source: FineSurface, target: FineSurface, landmarks: Landmarks
 ) -> tuple[Ints, Floats]:
-    """A marker on a rim is one of its knots, and outranks it."""
-    pins = [rim_pins(mesh, source, target, pair) for pair in landmarks.rims]
-    vertices, goals = map(
-        np.concatenate, zip(*pins, marker_pins(mesh, source, target, landmarks), strict=True)
-    )
-    return vertices, goals
+    """A marker that takes a point of a rim elsewhere takes the rim round it along."""
+    pins = [marker_pins(mesh, source, target, landmarks)]
+    for pair in landmarks.rims:
+        vertices, goals = rim_pins(mesh, source, target, pair)
+        both, marked, own = np.intersect1d(pins[0][0], vertices, return_indices=True)
+        reach = DRAG_REACH * lengths(pins[0][1][marked] - goals[own])
+        clear = (lengths(mesh.source[vertices, None] - mesh.source[both]) > reach).all(axis=1)
+        pins.append((vertices[clear], goals[clear]))
+    held, places = map(np.concatenate, zip(*pins, strict=True))
+    return held, places
 
 
 def hole_pins(mesh: CompatibleMesh, source: FineSurface, target: FineSurface) -> tuple[Ints, Floats]:

@@ -12,7 +12,7 @@ from tasks.geometry.on_proxy import seats_beside
 from tasks.geometry.on_rim import along_rim
 from tasks.model.anatomy import Anatomy
 from tasks.model.arrays import Floats, Ints
-from tasks.model.features import Kind
+from tasks.model.features import Kind, Site
 from tasks.model.markers import Landmarks, PointPairs, RimPair, proxy_pins
 from tasks.model.surface import SurfacePoints
 
@@ -34,8 +34,8 @@ def feature_landmarks(
         for one, other, is_taken in zip(pair.source.sites, pair.target.sites, taken, strict=True):
             middles = PointPairs(one.on_proxy, other.on_proxy)
             if len(one.rim) and len(other.rim):
-                rims.append(_rim_pair((one.rim, other.rim), anatomies, posed, marked))
-                coarse.append(_along(rims[-1], anatomies))
+                rims.append(_rim_pair((one, other), anatomies, posed, marked))
+                coarse.append(_clear_of(marked, _along(rims[-1], anatomies), anatomies))
             elif is_taken:
                 continue
             elif one.on_input is None or other.on_input is None:
@@ -58,26 +58,42 @@ def describe(pairs: list[FeaturePair]) -> str:
     return f"Features that meet: {', '.join(names)}. Markers overrule them."
 
 
+def _clear_of(marked: PointPairs, points: PointPairs, anatomies: tuple[Anatomy, Anatomy]) -> PointPairs:
+    """Those of the points that have no marker next to them."""
+    clear = np.ones(points.size, bool)
+    for own, markers, body in zip(points, marked, anatomies, strict=True):
+        here, there = (where.interpolate(body.proxy.faces, body.points) for where in (own, markers))
+        clear &= lengths(here[:, None] - there).min(axis=1, initial=np.inf) > RIM_SPACING / 2
+    return PointPairs(points.source[clear], points.target[clear])
+
+
 def _curve(anatomy: Anatomy, rim: Ints) -> Floats:
     return anatomy.proxy.pose[rim].astype(float) / anatomy.proxy.size
 
 
 def _rim_pair(
-    rims: tuple[Ints, Ints],
+    sites: tuple[Site, Site],
     anatomies: tuple[Anatomy, Anatomy],
     posed: tuple[Floats, Floats],
     marked: PointPairs,
 ) -> RimPair:
-    curves, fitted, markers = [], [], []
+    rims, curves, fitted, markers = (sites[0].rim, sites[1].rim), [], [], []
     for rim, body, points, where in zip(rims, anatomies, posed, marked, strict=True):
         curves.append(_curve(body, rim))
         fitted.append(body.proxy.anchors[rim].interpolate(body.proxy.faces, points))
         markers.append(where.interpolate(body.proxy.faces, body.points))
-    return RimPair(*rims, rim_knots(curves, fitted, markers))
+    return RimPair(*rims, rim_knots(curves, fitted, markers), (sites[0].lid, sites[1].lid))
 
 
 def _along(pair: RimPair, anatomies: tuple[Anatomy, Anatomy]) -> PointPairs:
-    """Matching points of both rims, on the proxies."""
+    """Matching points of both rims, on the proxies. Those are too coarse for what lies behind a lid."""
+    if count := len(pair.lids[0]):
+        sectors = np.arange(0, count, 2)
+        partners = (pair.image(sectors / count) * count).round().astype(np.int64) % count
+        return PointPairs(
+            anatomies[0].proxy.anchors[pair.lids[0][sectors]],
+            anatomies[1].proxy.anchors[pair.lids[1][partners]],
+        )
     curves = [_curve(body, rim) for body, rim in zip(anatomies, (pair.source, pair.target), strict=True)]
     length = min(lengths(np.diff(curve, axis=0)).sum() for curve in curves)
     count = max(int(length / RIM_SPACING), FEWEST_ON_RIM)

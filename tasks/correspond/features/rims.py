@@ -4,7 +4,7 @@ import numpy as np
 
 from tasks.geometry.curves import arc_positions
 from tasks.geometry.mesh import lengths, unit
-from tasks.geometry.on_rim import along_rim
+from tasks.geometry.on_rim import along_rim, rim_radius
 from tasks.model.arrays import Floats
 
 SAMPLES = 192
@@ -21,7 +21,8 @@ def rim_knots(curves: list[Floats], posed: list[Floats], marked: list[Floats]) -
     even = np.arange(SAMPLES) / SAMPLES
     dense = [along_rim(curve, even) for curve in curves]
     gaps = [
-        lengths(points[:, None] - curve) / _radius(curve) for points, curve in zip(marked, dense, strict=True)
+        lengths(points[:, None] - curve) / rim_radius(curve)
+        for points, curve in zip(marked, dense, strict=True)
     ]
     near = np.maximum(*(own.min(axis=1) for own in gaps)) < NEAR_RIM
     knots = np.stack([own[near].argmin(axis=1) / SAMPLES for own in gaps], axis=1)
@@ -36,10 +37,6 @@ def rim_knots(curves: list[Floats], posed: list[Floats], marked: list[Floats]) -
     free = np.abs(_wrapped(corners[:, None] - knots)).min(axis=(1, 2), initial=1) > CORNER_SHIFT
     knots = np.r_[knots, corners[free]]
     return _in_order(knots) if len(knots) else np.array([[0, shift]])
-
-
-def _radius(curve: Floats) -> float:
-    return float(lengths(curve - curve.mean(axis=0)).mean())
 
 
 def _wrapped(places: Floats) -> Floats:

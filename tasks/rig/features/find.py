@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from tasks.geometry.curves import curve_normal
+from tasks.geometry.lids import lid_edge
 from tasks.geometry.limb_rings import with_tips
 from tasks.geometry.mesh import area_normals, lengths, unit
 from tasks.geometry.nearest import Surface
@@ -35,6 +36,8 @@ def with_features(sequence: MeshSequence, anatomy: Anatomy, rims: list[Ints], cr
     tip, front = anatomy.plans[0].tips[Slot.head.value], points[head.skull] @ head.axes[:, 2]
     skull = np.r_[points[head.skull], [points[tip] if head.muzzled else points[head.skull][front.argmax()]]]
     sharp = ((anatomy.relief > EAR_RELIEF) | (anatomy.thinness > EAR_THINNESS)) & ~cropped
+    if head.muzzled and anatomy.bound:  # feelers and fangs reach beyond the muzzle
+        sharp &= (points - points[tip]) @ head.axes[:, 2] < 0
     ears = name_ears(
         [one for one in protrusion_candidates(anatomy, head) if sharp[one.vertex]], head, skull[-1]
     )
@@ -93,18 +96,19 @@ def _feature(named: Named, sequence: MeshSequence, anatomy: Anatomy, head: Head)
         Kind.horn: EAR_REACH + 2 * named.radius,
         Kind.border: BORDER_REACH + named.radius,
     }.get(named.kind, FACE_REACH * head.radius)
-    sites = tuple(_site(member, sequence, anatomy) for member in named.members)
+    sites = tuple(_site(member, named.kind, sequence, anatomy) for member in named.members)
     return Feature(named.kind, sites, named.radius, reach)
 
 
-def _site(found: Candidate, sequence: MeshSequence, anatomy: Anatomy) -> Site:
-    proxy = anatomy.proxy
+def _site(found: Candidate, kind: Kind, sequence: MeshSequence, anatomy: Anatomy) -> Site:
+    proxy, rim, none = anatomy.proxy, found.rim, np.arange(0)
     if found.seen is not None:
-        return Site(seats(proxy, sequence.faces, found.seen), found.seen, found.rim)
+        return Site(seats(proxy, sequence.faces, found.seen), found.seen, none, none)
     surface = Surface.of(anatomy.points, proxy.faces)
     if found.form is Form.protrusion:
         return Site(
-            surface.walk(surface.face_at(np.array([found.vertex])), found.centre[None]), None, found.rim
+            surface.walk(surface.face_at(np.array([found.vertex])), found.centre[None]), None, none, none
         )
-    closing = -curve_normal(proxy.pose[found.rim].astype(float))[None]
-    return Site(surface.nearest(found.centre[None], closing, found.radius), None, found.rim)
+    points, faces = proxy.pose.astype(float) / proxy.size, proxy.welded[sequence.faces[proxy.body]]
+    middle = surface.nearest(found.centre[None], -curve_normal(points[rim])[None], found.radius)
+    return Site(middle, None, rim, none if kind is Kind.border else lid_edge(points, faces, rim))

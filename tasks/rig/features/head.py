@@ -56,7 +56,9 @@ def find_head(anatomy: Anatomy) -> Head:
     centre, left = _plane_of_symmetry(points[skull], areas[skull], left)
     forward = unit(np.cross(left, anatomy.up))
     axes, radius = np.c_[left, np.cross(forward, left), forward], np.sqrt(areas[skull].sum() / (4 * np.pi))
-    return Head(skull, reach | skull, spine, centre, axes, float(radius), tip >= 0 and not plan.upright)
+    if tip >= 0 and not plan.has_limbs:  # a fish's fins are no ears
+        reach = np.zeros_like(skull)
+    return Head(skull, reach, spine, centre, axes, float(radius), tip >= 0 and not plan.upright)
 
 
 def _nearest_to_head(anatomy: Anatomy, head: int, others: Mask) -> Mask:

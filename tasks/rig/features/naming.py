@@ -69,11 +69,12 @@ def name_ears(protrusions: list[Candidate], head: Head, front: Floats) -> list[N
                 min(one.radius, other.radius),
                 head.local(np.array([one.centre, other.centre])),
             )
+            mirrored = lengths(left - right * [-1, 1, 1]) < TWIN_GAP
             if (
                 left[0] - right[0] > 2 * MIDDLE
                 and lengths((left - right)[1:]) < 0.7 * (left[0] - right[0])
                 and uneven < TWIN_GAP * head.radius + size / 2
-                and max(one.radius, other.radius) < TWIN_RATIO * size
+                and (mirrored or max(one.radius, other.radius) < TWIN_RATIO * size)
             ):
                 pairs.append(Named(Kind.horn, (one, other), size * min(one.contrast, other.contrast)))
     kept: list[Named] = []
@@ -109,17 +110,19 @@ def _within(value: float | Floats, *corners: float) -> float:
 
 
 def _overlap(one: Candidate, other: Candidate) -> bool:
-    return bool(lengths(one.centre - other.centre) < max(one.radius, other.radius))
+    return bool(lengths(one.centre - other.centre) < max(one.extents[0], other.extents[0]))
 
 
 def _as_eyes(twins: tuple[Candidate, ...], ears: list[Named], head: Head, front: Floats) -> float:
     eye = twins[0]
     aside, up, ahead = place = head.local(eye.centre)
     looks = sum(own.contrast * float(np.interp(own.darkness, [0, 0.3], [0.65, 1])) for own in twins) / 2
-    if eye.form is Form.shell:
-        looks = max(looks, 0.95 * eye.contrast)
+    if eye.form is Form.shell:  # it needs no colour of its own
+        looks = max(looks, min(0.95 * eye.contrast, 0.5))
     shape = np.interp(eye.extents[0] / eye.extents[1], [1.8, 2.7, 5], [1, 0.8, 0.2])
-    size = _within(eye.radius / head.radius, 0.015, 0.06, 0.45, 0.7)
+    size = _within(
+        eye.radius / head.radius, 0.015, 0.06, *((0.55, 0.9) if eye.darkness > 0.3 else (0.35, 0.6))
+    )
     if head.muzzled:
         where = _within(lengths(place - front), 0.4, 0.7, 2.2, 3) * _within(up, -0.7, -0.25, 0.9, 1.4)
         where *= _within(ahead, -1, -0.4, 9, 10)
@@ -127,6 +130,7 @@ def _as_eyes(twins: tuple[Candidate, ...], ears: list[Named], head: Head, front:
         where = _within(np.degrees(np.arctan2(aside, ahead)), 3, 12, 60, 120) * _within(
             up, -0.85, -0.5, 0.55, 1
         )
+        where *= float(np.interp(eye.width / eye.extents[1], [0.5, 0.8], [0.65, 1]))  # not an ear cup
     # The inside of an ear often has a colour of its own. An eye on a stalk is darker.
     on_ear = any(lengths(ear.centre - eye.centre) < 1.5 * ear.members[0].extents[0] for ear in ears)
     return float(looks * shape * size * where * (0.5 if on_ear and eye.darkness < 0.4 else 1))
@@ -165,11 +169,13 @@ def _best_eyes(scored: list[Named], head: Head) -> list[Named]:
 def _below_eyes(kind: Kind, spot: Candidate, head: Head, skull: Floats, eye: Floats | None) -> float:
     """The score of a nose, a nostril or a mouth. `skull` and `eye` are in the head's own axes."""
     place, radius = head.local(spot.centre), spot.radius / head.radius
-    score = spot.contrast * np.interp(spot.darkness, [0, 0.15], [0, 1])
+    score = spot.contrast * np.interp(
+        spot.darkness, [0, 0.15], [0.7 * (kind is Kind.nose and radius > 0.12), 1]
+    )
     if kind is Kind.mouth:
         score *= _within(radius, 0.04, 0.1, 0.5, 0.7) * (spot.width > 0.8 * spot.extents[0])
     else:
-        score *= _within(radius, 0.01, 0.03, *((0.3, 0.45) if kind is Kind.nose else (0.15, 0.25)))
+        score *= _within(radius, 0.01, 0.03, *((0.35, 0.55) if kind is Kind.nose else (0.15, 0.25)))
     if head.muzzled:
         back, down = lengths(place - skull[-1]), skull[-1, 1] - place[1]
         if kind is Kind.mouth:

@@ -9,6 +9,7 @@ from tasks.rig.features.candidate import Candidate, Form, spread_of
 from tasks.rig.features.head import Head
 
 LOWEST = 0.1  # in the head's radii
+UNDER = 0.5  # what grows so far below its middle is a jowl or a fang
 
 
 def protrusion_candidates(anatomy: Anatomy, head: Head) -> list[Candidate]:
@@ -25,7 +26,9 @@ def protrusion_candidates(anatomy: Anatomy, head: Head) -> list[Candidate]:
         saddles = saddle_levels(graph, np.where(own | (graph @ own == 0), field, height))
         for tip in np.flatnonzero(own & (height - saddles > LOWEST * head.radius)).tolist():
             part = flood(graph, own & (height > saddles[tip]), tip)
-            _, extents, width = spread_of(points[part], areas[part], left)
+            centre, extents, width = spread_of(points[part], areas[part], left)
+            if head.local(centre)[1] < -UNDER:
+                continue
             rise = (height[tip] - saddles[tip]) / np.sqrt(areas[part].sum())
             flatness = (
                 np.average(anatomy.thinness[part], weights=areas[part])

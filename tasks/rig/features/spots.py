@@ -4,6 +4,7 @@ Looking at the head leaves out what is hidden, and treats materials, palettes an
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -24,10 +25,22 @@ from tasks.rig.features.head import Head
 
 YAWS = np.radians([0, 60, -60])
 PIXELS = 160
-FAINTEST, CLEAR = 0.06, 0.25  # differences in the cube root of a colour, which is about as it is perceived
-FEWEST_PIXELS, LARGEST = 4, 0.6  # the latter in the head's radii
+GLANCING = 0.25  # the least cosine by which a pixel's area is divided
+FAINTEST, CLEAR = 0.04, 0.25  # differences in the cube root of a colour, which is about as it is perceived
+MID_GREY, DIMMEST = 0.55, 0.45  # on a darker coat less darkening is clear, down to this share
+FEWEST_PIXELS, LARGEST = 4, 0.85  # the latter in the head's radii
 MOST_SPOTS = 16  # for each view and each way of standing out
 SHELL_CONTRAST = 0.5  # of a shell that has the colour of its surroundings
+
+
+class View(NamedTuple):
+    """For each pixel that shows the head."""
+
+    graph: sp.csr_matrix
+    seen: SurfacePoints
+    places: Floats
+    normals: Floats  # toward the viewer
+    areas: Floats  # of the surface that it covers
 
 
 def spot_candidates(sequence: MeshSequence, anatomy: Anatomy, head: Head) -> list[Candidate]:
@@ -35,73 +48,79 @@ def spot_candidates(sequence: MeshSequence, anatomy: Anatomy, head: Head) -> lis
     proxy, look = anatomy.proxy, sequence.appearance
     on_skull = head.skull[proxy.anchors.nearest_vertex(proxy.faces)]
     rows = np.flatnonzero(on_skull[sequence.faces].any(axis=1) & (proxy.binding != Binding.attachment.value))
-    colored = look is not None and look.has_color
-    if len(rows) == 0 or not (colored or proxy.wrapped or proxy.loose[rows].any()):
+    if not ((look and look.has_color) or proxy.wrapped or proxy.loose[rows].any()):
         return []
-    points, faces = proxy.pose.astype(float) / proxy.size, sequence.faces[rows]
-    shell = shells(len(points), proxy.welded[sequence.faces])
-    small = np.bincount(shell, face_areas(points, sequence.faces)) < 4 * np.pi * (LARGEST * head.radius) ** 2
-    normals, local = unit(area_normals(points, faces)), head.local(points)
-    views = []
-    for yaw in YAWS:
-        turn = rotation_about(np.eye(3)[1], yaw)
-        frame = head.local(anatomy.points[head.skull]) @ turn
-        middle, span = (frame.max(axis=0) + frame.min(axis=0)) / 2, 0.55 * np.ptp(frame[:, :2], axis=0).max()
-        pixels, seen = rasterize((local @ turn - middle) / span, faces, PIXELS)
-        toward = normals[seen.face] @ head.axes @ turn[:, 2]
-        areas = (2 * span * head.radius / PIXELS) ** 2 / np.abs(toward).clip(0.25)
-        views.append(
-            (
-                _neighbours(pixels),
-                SurfacePoints(rows[seen.face], seen.bary),
-                areas,
-                normals[seen.face] * np.sign(toward)[:, None],
-            )
-        )
-    everything = SurfacePoints.joined(*(seen for _, seen, *_ in views))
-    if len(everything) == 0:
+    points, skull = proxy.pose.astype(float) / proxy.size, anatomy.points[head.skull]
+    views = [
+        view for yaw in YAWS if len((view := _view(points, sequence.faces, rows, skull, head, yaw)).seen)
+    ]
+    if not views:
         return []
+    everything = SurfacePoints.joined(*(view.seen for view in views))
     colors = np.cbrt(colors_at(look, everything), dtype=float) if look else np.ones((len(everything), 3))
-    usual, found = np.median(colors[::7], axis=0), []
-    ends = np.cumsum([len(seen) for _, seen, *_ in views])
-    for (graph, seen, areas, facing), color in zip(views, np.split(colors, ends[:-1]), strict=True):
-        places, piece = interpolated(points, sequence.faces, seen), shell[seen.face]
+    shell, largest = shells(len(points), proxy.welded[sequence.faces]), np.pi * (LARGEST * head.radius) ** 2
+    small, usual = (
+        np.bincount(shell, face_areas(points, sequence.faces)) < 4 * largest,
+        np.median(colors[::7], axis=0),
+    )
+    found = []
+    for view, color in zip(
+        views, np.split(colors, np.cumsum([len(view.seen) for view in views])), strict=False
+    ):
+        piece = shell[view.seen.face]
         counts = np.bincount(piece, minlength=len(small)) * small
         patches = [(Form.shell, piece == own) for own in np.argsort(-counts)[: 2 * MOST_SPOTS] if counts[own]]
-        for field in (-color.mean(axis=1), lengths(color - usual) / 3**0.5) if len(seen) else ():
-            patches += [(Form.color, patch) for patch in _islands(graph, field)]
-        for form, patch in patches:
-            inside = np.flatnonzero(patch)
-            if len(inside) < FEWEST_PIXELS or areas[inside].sum() > np.pi * (LARGEST * head.radius) ** 2:
-                continue
-            around, enclosed = _surroundings(graph, inside, patch)
-            if len(around) == 0:
-                continue
-            own, other = color[inside].mean(axis=0), np.median(color[around], axis=0)
-            contrast = max(
-                float(lengths(own - other)) / 3**0.5 / CLEAR, SHELL_CONTRAST * (form is Form.shell)
-            )
-            darkness = float((other - own).sum() / ((other + own).sum() + 1e-6))
-            centre, extents, width = spread_of(places[inside], areas[inside], head.axes[:, 0])
-            # The centre lies under a bulging patch, and a ring has no pixel of its own there.
-            middle = lengths(np.cross(places - centre, unit(areas[inside] @ facing[inside]))) + 0.1 * lengths(
-                places - centre
-            )
-            middle = np.array([middle.argmin()])
-            # A patch that is cut off or seen edge on is judged better from another side.
-            clarity = enclosed**2 * (areas.min() / areas[inside].mean()) ** 0.25
-            found.append(
-                Candidate(
-                    form,
-                    places[middle[0]],
-                    extents,
-                    width,
-                    min(contrast, 1) * clarity,
-                    darkness,
-                    seen[middle],
-                )
-            )
-    return found
+        for field in (-color.mean(axis=1), lengths(color - usual) / 3**0.5):
+            patches += [(Form.color, patch) for patch in _islands(view.graph, field)]
+        found += [
+            _candidate(form, patch, view, color, head)
+            for form, patch in patches
+            if patch.sum() >= FEWEST_PIXELS and view.areas @ patch < largest
+        ]
+    return [one for one in found if one is not None]
+
+
+def _view(points: Floats, faces: Ints, rows: Ints, skull: Floats, head: Head, yaw: float) -> View:
+    """Of these `rows` of the faces, framed on the skull."""
+    axes = head.axes @ rotation_about(np.eye(3)[1], yaw)
+    frame = skull @ axes
+    middle, span = (frame.max(axis=0) + frame.min(axis=0)) / 2, 0.55 * np.ptp(frame[:, :2], axis=0).max()
+    pixels, shown = rasterize((points @ axes - middle) / span, faces[rows], PIXELS)
+    seen = SurfacePoints(rows[shown.face], shown.bary)
+    normals = unit(area_normals(points, faces[seen.face]))
+    toward = normals @ axes[:, 2]
+    areas = (2 * span / PIXELS) ** 2 / np.abs(toward).clip(GLANCING)
+    return View(
+        _neighbours(pixels),
+        seen,
+        interpolated(points, faces, seen),
+        normals * np.sign(toward)[:, None],
+        areas,
+    )
+
+
+def _candidate(form: Form, patch: Mask, view: View, color: Floats, head: Head) -> Candidate | None:
+    """None for a patch with nothing beside it."""
+    inside = np.flatnonzero(patch)
+    beside, areas = view.graph[inside].indices, view.areas[inside]
+    around = beside[~patch[beside]]
+    if len(around) == 0:
+        return None
+    own, other = color[inside].mean(axis=0), np.median(color[around], axis=0)
+    darkness = float((other - own).sum() / ((other + own).sum() + 1e-6))
+    clear = CLEAR * np.clip(other.mean() / MID_GREY, DIMMEST if darkness > 0 else 1, 1)
+    contrast = np.clip(lengths(own - other) / 3**0.5 / clear, SHELL_CONTRAST * (form is Form.shell), 1)
+    # A patch that is cut off or seen edge on is judged better from another side.
+    enclosed = len(around) / (len(around) + 4 * len(inside) - len(beside))
+    contrast *= enclosed**2 * (view.areas.min() / areas.mean()) ** 0.25
+    centre, extents, width = spread_of(view.places[inside], areas, head.axes[:, 0])
+    # The centre lies under a bulging patch, and a ring has no pixel of its own there.
+    near = np.flatnonzero(lengths(view.places - centre) <= lengths(view.places[inside] - centre).max())
+    arms, normal = view.places[near] - centre, unit(areas @ view.normals[inside])
+    middle = near[[(lengths(np.cross(arms, normal)) + 0.1 * lengths(arms)).argmin()]]
+    return Candidate(
+        form, view.places[middle[0]], extents, width, float(contrast), darkness, view.seen[middle]
+    )
 
 
 def _neighbours(pixels: Ints) -> sp.csr_matrix:
@@ -122,10 +141,3 @@ def _islands(graph: sp.csr_matrix, field: Floats) -> Iterator[Mask]:
     heights = field - saddles
     for peak in np.argsort(-heights, kind="stable")[: min((heights > FAINTEST).sum(), MOST_SPOTS)]:
         yield flood(graph, field > saddles[peak] + heights[peak] / 2, peak)
-
-
-def _surroundings(graph: sp.csr_matrix, inside: Ints, patch: Mask) -> tuple[Ints, float]:
-    """The pixels next to a patch, and the share of its outline that they take up."""
-    beside = graph[inside].indices
-    around = beside[~patch[beside]]
-    return around, len(around) / (len(around) + 4 * len(inside) - len(beside))
