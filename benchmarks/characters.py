@@ -10,7 +10,7 @@ import numpy as np
 from tasks.load.gltf.document import Document
 from tasks.load.sequence import read_sequence
 from tasks.model.arrays import Ints
-from tasks.model.character import Character
+from tasks.model.character import Character, Skin
 
 LIMBS = "head", "tail", "left-fore", "right-fore", "left-hind", "right-hind"  # in the order of `Slot`
 FORMS = "published", "renamed", "baked"
@@ -43,13 +43,14 @@ class Clip:
 def vertex_parts(character: Character) -> Ints:
     skin = character.skin
     assert skin is not None
+    return bone_parts(skin)[np.asarray(skin.weights.argmax(axis=1)).ravel()]
 
+
+def bone_parts(skin: Skin) -> Ints:
     def part(bone: int) -> str:
         return "torso" if bone < 0 else _bone_part(skin.names[bone].lower(), part(skin.parents[bone]))
 
-    return np.array([part(bone) for bone in range(len(skin.names))])[
-        np.asarray(skin.weights.argmax(axis=1)).ravel()
-    ]
+    return np.array([part(bone) for bone in range(len(skin.names))])
 
 
 def _bone_part(name: str, above: str) -> str:

@@ -62,11 +62,9 @@ class Armature:
         return np.r_[0, (np.linalg.norm(np.diff(self.line(limb), axis=0), axis=1) + 1e-12).cumsum()]
 
     def wrist(self, limb: int) -> int:
-        """The place in a limb of the bone at which its hand or foot begins."""
+        """The place in a limb at which its hand or foot begins. On a peg leg that is the tip."""
         chain = self.chains[limb]
-        return max(
-            min(round(chain.knots[-1]) if len(chain.knots) else len(chain.bones), len(chain.bones) - 1), 1
-        )
+        return max(round(chain.knots[-1]) if len(chain.knots) else len(chain.bones) - 1, 1)
 
 
 @dataclass(frozen=True, eq=False)

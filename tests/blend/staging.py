@@ -41,13 +41,15 @@ class Pair:
     dataset: DatasetSettings
 
     @classmethod
-    def of(cls, source, target, /, **dataset):
+    def of(cls, source, target, /, parameterize=None, **dataset):
         dataset = defaults(DatasetSettings, **dataset)
         rigged = correspond.rig(source, target, None, dataset, defaults(RigSettings))
         segments = correspond.segment(rigged, defaults(SegmentSettings))
         return cls(
             rigged,
-            correspond.parameterize(rigged, segments, defaults(ParameterizeSettings)).surface_map,
+            correspond.parameterize(
+                rigged, segments, defaults(ParameterizeSettings, **parameterize or {})
+            ).surface_map,
             dataset,
         )
 
@@ -74,7 +76,7 @@ class Pair:
         animated = self.animate(timewarp, **schedule)
         morph = animated.morph
         return SimpleNamespace(
-            vertices=morph.sequence.vertices.astype(float),
+            vertices=morph.sequence.vertices[:, : len(self.surface.on_source)].astype(float),
             faces=morph.sequence.faces,
             timeline=morph.timeline,
             motion=animated.motion,

@@ -35,7 +35,8 @@ def limb_places(source: Armature, target: Armature, limb: int, images: Floats) -
             np.interp(np.r_[0, chain.knots, len(arc)], np.arange(len(arc)), arc)
             for arc, chain in zip(arcs, chains, strict=True)
         ]
-        return np.interp(np.interp(arcs[1], knots[1], knots[0]), arcs[0], np.arange(len(one)))
+        rising = np.diff(knots[1], prepend=-1) > 0
+        return np.interp(np.interp(arcs[1], knots[1][rising], knots[0][rising]), arcs[0], np.arange(len(one)))
     flesh = target.body[target.weights[target.body] @ (limb_of_bones(target) == limb) > 0.3]
     if len(flesh) == 0:
         return even
@@ -85,6 +86,6 @@ def _along_limb(
         spans = np.minimum(places[1:, None], links + 1) - np.maximum(places[:-1, None], links)
         for bone, span in zip(other.bones[: target.wrist(limb) if known else None], spans, strict=False):
             shares[bone] = np.bincount(one.bones, span.clip(0) ** 2, shares.shape[1])
-    if known:
+    if known and other.knots[-1] < len(other.bones):
         ends = [chain.bones[min(round(chain.knots[-1]), len(chain.bones) - 1)] for chain in (one, other)]
         shares[ends[1]] = np.arange(shares.shape[1]) == ends[0]

@@ -8,8 +8,7 @@ from tasks.blend.contacts import TOUCHING, lowest
 from tasks.blend.ground import GROUND_PERCENTILE
 from tasks.blend.retarget.bone_map import bone_shares, carried, limb_places
 from tasks.blend.retarget.performance import Performance, Probes, find_probes
-from tasks.blend.retarget.reference import common_pose
-from tasks.geometry.level import to_level
+from tasks.blend.retarget.reference import across, common_pose, neutral_pose
 from tasks.geometry.rotations import rotation_about
 from tasks.geometry.skinning import rigid_moves
 from tasks.model.armature import Armature
@@ -55,12 +54,16 @@ def cast(
     limbs = [
         limb for limb in range(len(skeleton.roles)) if all(len(side.chains[limb].bones) for side in armatures)
     ]
-    linear = scale * _heading(source, own, rigs, limbs)
+    heading, sides = rigs[1].embedding.heading, _twins(skeleton.limb_names, limbs)
+    neutral, facing = neutral_pose(source, clip, sides, up)
+    # The rest frames' heading holds their sway.
+    turn = np.angle(facing * across(own, own.joints @ heading.T, sides, up).conjugate())
+    linear = scale * rotation_about(up, turn) @ heading
     own_heights, heights = (own.points[own.body] @ linear.T @ up, source.points[source.body] @ up)
     ground = float(np.percentile((clip.probes @ up).min(axis=1), GROUND_PERCENTILE))
     # A bind pose stands on the floor, which a clip that leaps or hovers does not show.
     if source.bound and heights.min() < ground + STANDING * np.ptp(heights) < heights.max():
-        ground = min(ground, heights.min()) if ground - heights.min() > STANDING * np.ptp(heights) else ground
+        ground = float(heights.min())
 
     probes = find_probes(own, linear.T @ up)
     lows = lowest(
@@ -102,7 +105,7 @@ def cast(
         ground,
         sizes,
         bone_shares(source, target, sequences[1].faces, mixes, places, skeleton.roles),
-        common_pose(source, target, clip, places, skeleton.roles),
+        common_pose(source, target, clip, places, skeleton.roles, neutral),
         {
             limb: places[limb][: target.wrist(limb) + 1]
             for limb in limbs
@@ -115,34 +118,11 @@ def cast(
     )
 
 
-def _heading(source: Armature, target: Armature, rigs: tuple[Rig, ...], limbs: list[int]) -> Floats:
-    """The rest frames' heading holds their sway. The line through the hips and shoulders tells better."""
-    heading, up, names = (
-        rigs[1].embedding.heading,
-        rigs[0].embedding.up,
-        rigs[0].embedding.skeleton.limb_names,
-    )
-    partners = {name: limb for limb, name in enumerate(names) if limb in limbs}
-    twins = [
-        (limb, partners[other])
-        for name, limb in partners.items()
-        if (other := name.replace("left", "right", 1)) != name and other in partners
-    ]
-    if not twins:
-        return heading
-    one, other = (
-        np.sum(
-            [
-                side.joints[side.chains[left].bones[0]] - side.joints[side.chains[right].bones[0]]
-                for left, right in twins
-            ],
-            axis=0,
-        )
-        for side in (source, target)
-    )
-    return (
-        rotation_about(up, np.angle(to_level(one, up) * to_level(heading @ other, up).conjugate())) @ heading
-    )
+def _twins(names: tuple[str, ...], limbs: list[int]) -> Ints:
+    """[2, k] the left ones among these limbs, and the right ones that go with them."""
+    number = {names[limb]: limb for limb in limbs}
+    pairs = [(limb, number.get(name.replace("left", "right", 1), limb)) for name, limb in number.items()]
+    return np.array([pair for pair in pairs if pair[0] != pair[1]], np.int64).reshape(-1, 2).T
 
 
 def _placed(armature: Armature, placement: Floats) -> Armature:

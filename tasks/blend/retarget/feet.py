@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tasks.blend.contacts import TOUCHING, held, lowest, nearness, sole_steps, worst_drift
+from tasks.blend.contacts import CLEAR, TOUCHING, held, lowest, nearness, sole_steps, worst_drift
 from tasks.blend.foot_targets import FootTargets
 from tasks.blend.ground import CREEP, Footing, Ground
 from tasks.blend.planting import above_ground, plant
@@ -13,12 +13,14 @@ from tasks.blend.stage import Stage
 from tasks.geometry import quaternions as quat
 from tasks.geometry.level import from_level, to_level
 from tasks.geometry.mesh import lengths
+from tasks.geometry.sampling import smoothstep
 from tasks.geometry.skinning import rigid_moves, skinned
 from tasks.model.armature import Armature
 from tasks.model.arrays import Floats
 from tasks.model.motion import Footwork
 
-KEPT_SLIPS = 0.85, 0.4, 0.0
+BRISK = 0.5  # body heights a second
+TRIES, MARGIN = 4, 0.85
 UNNOTICED = 0.2  # % of the height
 SAME_POSE = 0.01  # radians: a clip whose last frame is this like its first is a loop
 
@@ -29,15 +31,29 @@ def on_the_ground(
     """The bones with their feet planted, and the footwork of the source and of the result."""
     source, slips = _footing(casting, 0, clip.probes, clip.fps)
     legs = _Legs(casting.armatures[1], casting.probes[1], posed)
-    tries = []
-    # Longer legs would magnify a slip, so as much of the source's is kept as the result can afford.
-    for kept in KEPT_SLIPS:
-        posed = _planted(casting, clip, legs, source, kept * slips) if plant_feet else posed
+    swinging = _swinging(source, slips, clip.fps)
+    allowed = (
+        100 * worst_drift(slips, source.footwork.contacts & (swinging < 0.5)) / source.height + UNNOTICED
+    )
+    tries, kept = [], casting.stride
+    # Longer legs magnify a slip. As much of it is kept as the source has for its height, or else less.
+    for tries_left in range(TRIES - 1, -1, -1):
+        posed = _planted(casting, clip, legs, source, kept * slips, swinging) if plant_feet else posed
         tries.append((posed, _footing(casting, 1, legs.probes(posed), clip.fps)[0].footwork))
-        if not plant_feet or tries[-1][1].sliding <= source.footwork.sliding + UNNOTICED:
+        if not plant_feet or (sliding := tries[-1][1].sliding) <= allowed:
             break
+        kept *= MARGIN * allowed / sliding * (tries_left > 1)
     posed, footwork = min(tries, key=lambda tried: tried[1].sliding)
     return posed, source.footwork, footwork
+
+
+def _swinging(source: Footing, slips: Floats, fps: float) -> Floats:
+    """[T, L] from 0 to 1: the foot outruns the body. It may scrape the ground then, but is not planted."""
+    if len(slips) == 0:
+        return np.zeros(source.footwork.contacts.shape)
+    pace = abs(source.belt) + np.abs(np.diff(source.level.mean(axis=1))).mean()
+    speeds = np.pad(abs(slips), [(1, 1), (0, 0)], "edge") / max(pace, BRISK * source.height / fps)
+    return smoothstep(2 * np.minimum(speeds[1:], speeds[:-1]) - 1)
 
 
 def _footing(casting: Casting, side: int, probes: Floats, fps: float) -> tuple[Footing, Floats]:
@@ -94,7 +110,9 @@ class _Legs:
         return skinned(armature.points[vertices], armature.weights[vertices], moves)
 
 
-def _planted(casting: Casting, clip: Performance, legs: _Legs, source: Footing, slips: Floats) -> Skeletons:
+def _planted(
+    casting: Casting, clip: Performance, legs: _Legs, source: Footing, slips: Floats, swinging: Floats
+) -> Skeletons:
     up, feet, probes, height = casting.up, casting.feet, casting.probes[1], casting.heights[1]
     gaps = quat.to_vector(quat.shortest(quat.compose(clip.turns[-1], quat.inverse(clip.turns[0]))))
     cyclic = len(clip.turns) > 4 and lengths(gaps).max() < SAME_POSE
@@ -132,15 +150,12 @@ def _planted(casting: Casting, clip: Performance, legs: _Legs, source: Footing, 
     skeletons = Skeletons(start.joints[:count], start.orientations[:count])
     if count > 2 and source.footwork.contacts.any():
         lows = lowest(source.heights[:count], casting.probes[0].limb, feet)
-        # Near the ground, heights and slips are the same share of the body's as in the source.
+        # Near the ground, heights are at least the same share of the body's as in the source.
         wanted = lows * (
             casting.stride + max(growth - casting.stride, 0) * nearness(lows / source.height / 3)
         )
-        targets = FootTargets(
-            wanted,
-            min(casting.stride, growth) * slips,
-            np.zeros_like(skeletons.joints),
-        )
+        wanted += swinging[:count] * (np.maximum(stage.feet(probe(skeletons))[0], CLEAR * height) - wanted)
+        targets = FootTargets(wanted, slips, np.zeros_like(skeletons.joints))
         skeletons, stage = plant(skeletons, legs.chains, stage, probe, targets)
         # A game runs its ground at one speed, so the body sways instead.
         sway = from_level(np.r_[0, (stage.belt.mean() * bool(source.belt) - stage.belt).cumsum()], up)

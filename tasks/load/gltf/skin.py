@@ -32,7 +32,8 @@ def read_skin(
     used = np.unique(weights.indices).tolist()
     if len(rigging.intersection(used)) < 2:
         return None
-    bones = sorted({above for node in used for above in scene.lineage(node)})
+    held = {*used, *(joint for skin in document.all("skins") for joint in skin["joints"])}
+    bones = sorted({above for node in held for above in scene.lineage(node)})
     number = {node: place for place, node in enumerate(bones)}
     bound = _bound(scene, primitives)
 

@@ -18,11 +18,11 @@ from tasks.rig.cage.skin import skin_weights
 from tasks.rig.skin.bone_tree import BoneTree, bone_tree, heaviest
 from tasks.rig.skin.joints import limb_chain, limb_joints
 
-AT_THE_SEAM = (
-    0.05  # in sqrt(area): a bone that begins this near to where its flesh does turns about its start
-)
-IN_THE_HIPS = 0.15
-KNOTS = {Role.fore: (0.38, 0.74), Role.hind: (0.42, 0.83)}  # shares of a person's limb, out to its tip
+# In sqrt(area): how near a bone must begin to its flesh to turn about its start, to the hips to go with them,
+# and to a limb's tip to be its handle.
+AT_THE_SEAM, IN_THE_HIPS, HANDLE_REACH = 0.12, 0.15, 0.12
+KNOTS = {Role.fore: (0.38, 0.74), Role.hind: (0.37, 0.75)}  # shares of a person's limb, out to its tip
+HIP_WIDTH = 0.8  # of that between the knees
 LEG, HIDDEN = 1.4, 1.1  # in arm's lengths: a person's usual leg, and one that must be partly hidden
 
 
@@ -31,18 +31,22 @@ def artists_armature(character: Character, skin: Skin, anatomy: Anatomy, rig: Ri
     tree = bone_tree(
         skin, proxy.welded[character.faces[proxy.binding != Binding.attachment.value]], proxy.size
     )
-    tips = proxy.input_near(rig.embedding.tips)
+    pivots, seams = skin.joints[tree.filed], proxy.size * tree.joints
+    joints = np.where(lengths(pivots - seams)[:, None] < AT_THE_SEAM * proxy.size, pivots, seams)
+    tips, leaders = proxy.input_near(rig.embedding.tips), _leaders(skin, tree, joints, proxy.size)
     owners, chains = heaviest(tree.weights[tips]), []
     for limb, role in enumerate(skeleton.roles):
         tip = skin.bind_pose[tips[limb]]
         bones = limb_chain(tree, int(owners[limb]), np.delete(owners, limb))
         end, lower, upper = limb_joints(tree, bones, tip / proxy.size, role)
-        bones = bones[bones >= upper]
-        knots = [end] if role is Role.head else [lower, end] if min(lower, end) >= 0 else []
-        chains.append(Chain(bones[bones > 0], tip, np.searchsorted(bones[bones > 0], knots).astype(float)))
-    pivots, seams = skin.joints[tree.filed], proxy.size * tree.joints
-    joints = np.where(lengths(pivots - seams)[:, None] < AT_THE_SEAM * proxy.size, pivots, seams)
-    leaders = _leaders(skin, tree, joints, proxy.size)
+        bones = bones[bones >= max(upper, 1)]
+        knots = (
+            [end] if role is Role.head else [lower, end if end >= 0 else len(joints)] if lower >= 0 else []
+        )
+        handles = _handles(skin, leaders, skin.bind_pose[tips], limb, HANDLE_REACH * proxy.size)
+        if len(handles):
+            leaders[handles], tip = owners[limb], tip if end >= 0 else skin.joints[handles[0]]
+        chains.append(Chain(bones, tip, np.searchsorted(bones, knots).astype(float)))
     return Armature(
         tree.parents,
         joints,
@@ -55,6 +59,19 @@ def artists_armature(character: Character, skin: Skin, anatomy: Anatomy, rig: Ri
         True,
         anatomy.plans[0].upright,
     )
+
+
+def _handles(skin: Skin, leaders: Ints, tips: Floats, limb: int, reach: float) -> Ints:
+    """Bones without flesh at a limb's tip that hang outside it, as IK targets do. The nearest is first."""
+    bearing = np.zeros(len(leaders) + 1, bool)
+    for _ in leaders:
+        bearing[skin.parents[(leaders >= 0) | bearing[:-1]]] = True
+    gaps = lengths(skin.joints[:, None] - tips)
+    found = (
+        (leaders < 0) & ~bearing[:-1] & ~skin.idle & (gaps.argmin(axis=1) == limb) & (gaps[:, limb] < reach)
+    )
+    tops = found & ~np.r_[found, False][skin.parents]
+    return np.flatnonzero(found)[np.lexsort((gaps[found, limb], ~tops[found]))]
 
 
 def _leaders(skin: Skin, tree: BoneTree, joints: Floats, size: float) -> Ints:
@@ -99,9 +116,10 @@ def _as_a_person(armature: Armature, roles: tuple[Role, ...], up: Floats) -> Arm
     """With elbows, knees, wrists and ankles in their usual places, and with the thighs that a skirt hides."""
     limbs = [limb for limb, role in enumerate(roles) if role in KNOTS and len(armature.chains[limb].bones)]
     arm = max((armature.arcs(limb)[-1] for limb in limbs if roles[limb] is Role.fore), default=0.0)
+    legs = np.array([armature.line(limb)[0] for limb in limbs if roles[limb] is Role.hind])
     for limb in limbs:
         if roles[limb] is Role.hind and (length := armature.arcs(limb)[-1]) < HIDDEN * arm:
-            armature = _with_thigh(armature, limb, (LEG * arm - length) * up)
+            armature = _with_thigh(armature, limb, _hip(armature, limb, legs, (LEG * arm - length), up))
         arcs, chains = armature.arcs(limb), list(armature.chains)
         chains[limb] = replace(
             chains[limb], knots=np.interp(KNOTS[roles[limb]], arcs / arcs[-1], np.arange(len(arcs)))
@@ -110,7 +128,19 @@ def _as_a_person(armature: Armature, roles: tuple[Role, ...], up: Floats) -> Arm
     return armature
 
 
-def _with_thigh(armature: Armature, limb: int, rise: Floats) -> Armature:
+def _hip(armature: Armature, limb: int, legs: Floats, rise: float, up: Floats) -> Floats:
+    """So far above the `legs`' first joints, beside the middle of the torso there."""
+    start = armature.line(limb)[0]
+    limbs = np.concatenate([chain.bones for chain in armature.chains])
+    torso = armature.points[armature.body][
+        np.asarray(armature.weights[armature.body][:, limbs].sum(axis=1)).ravel() < 0.5
+    ]
+    level = torso[np.argsort(np.abs((torso - legs.mean(axis=0)) @ up - rise))[: len(torso) // 10 + 1]]
+    aside = start - legs.mean(axis=0)
+    return level.mean(axis=0) + HIP_WIDTH * (aside - (aside @ up) * up)
+
+
+def _with_thigh(armature: Armature, limb: int, hip: Floats) -> Armature:
     """One more bone above the leg's first. It has no flesh, and moves with the hips."""
     first = armature.chains[limb].bones[0]
 
@@ -123,7 +153,7 @@ def _with_thigh(armature: Armature, limb: int, rise: Floats) -> Armature:
     return replace(
         armature,
         parents=np.insert(moved(armature.parents), first + 1, first),
-        joints=np.insert(armature.joints, first, armature.joints[first] + rise, axis=0),
+        joints=np.insert(armature.joints, first, hip, axis=0),
         weights=sp.csr_matrix(
             (weights.data, moved(weights.indices), weights.indptr), np.add(weights.shape, (0, 1))
         ),
