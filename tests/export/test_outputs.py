@@ -14,7 +14,8 @@ from tasks.runtime.ledger import LEDGER
 from tests.export.scenes import BLUE, fading, torus
 from tests.load.common import save
 
-EVERYTHING = defaults(OutputSettings, formats=list(Format))
+# These scenes have no rig to skin.
+EVERYTHING = defaults(OutputSettings, formats=[kind for kind in Format if kind is not Format.skinned])
 
 
 def pictures():
