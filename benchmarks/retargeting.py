@@ -40,7 +40,7 @@ def limb_directions(clip: Clip) -> Floats:
         firsts = [
             min(
                 np.flatnonzero(parts == f"{limb}:{section}"),
-                key=lambda bone: len(nodes.lineage(skin.nodes[bone])),
+                key=lambda bone: len(nodes.lineage(int(skin.nodes[bone]))),
             )
             for section in ("upper", "lower", "end")
         ]
@@ -89,10 +89,10 @@ def is_a_person(clip: Clip) -> bool:
     character, parts = clip.read()
     assert character.skin
     pose = character.skin.bind_pose
-    hands = pose[limbs_of(parts) == LIMBS[2], 1]
-    return (
-        bool(len(hands))
-        and hands.min() - pose[:, 1].min() > np.ptp(pose[:, 1]) / 6 > np.ptp(pose[parts == "torso", 2]) / 6
+    hands, (_, height, length) = pose[limbs_of(parts) == LIMBS[2], 1], np.ptp(pose[parts != "head"], axis=0)
+    has_tail = (parts == "tail").any()
+    return bool(
+        len(hands) and hands.min() - pose[:, 1].min() > height / 6 and not (has_tail and length > height)
     )
 
 
@@ -119,7 +119,8 @@ def main() -> None:
             rows.append([bone_angle(source, result), slid - own_slid, sunk - own_sunk])
         print(
             f"{source!s:40}{target.path.stem:12}angle {rows[-1][0]:4.1f}  "
-            f"sliding {slid:4.1f} ({own_slid:4.1f})  penetration {sunk:3.1f} ({own_sunk:3.1f})  {seconds:.1f} s",
+            f"sliding {slid:4.1f} ({own_slid:4.1f})  "
+            f"penetration {sunk:3.1f} ({own_sunk:3.1f})  {seconds:.1f} s",
             flush=True,
         )
     for name, values, limit in zip(

@@ -26,9 +26,7 @@ def limb_places(source: Armature, target: Armature, limb: int, images: Floats) -
     Elbows and wrists meet where both rigs have them. Otherwise the `images` of the target's vertices tell.
     """
     chains = source.chains[limb], target.chains[limb]
-    (one, other), arcs = (
-        [own(side, limb) for side in (source, target)] for own in (Armature.line, Armature.arcs)
-    )
+    one, other, arcs = source.line(limb), target.line(limb), (source.arcs(limb), target.arcs(limb))
     even = np.interp(arcs[1] / arcs[1][-1], arcs[0] / arcs[0][-1], np.arange(len(one)))
     if len(chains[0].knots) == len(chains[1].knots) > 0:
         knots = [

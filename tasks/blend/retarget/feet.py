@@ -4,9 +4,9 @@ import numpy as np
 
 from tasks.blend.contacts import CLEAR, TOUCHING, held, lowest, nearness, sole_steps, worst_drift
 from tasks.blend.foot_targets import FootTargets
-from tasks.blend.ground import CREEP, Footing, Ground
+from tasks.blend.ground import CREEP, GROUND_PERCENTILE, Footing, Ground
 from tasks.blend.planting import above_ground, plant
-from tasks.blend.retarget.casting import Casting
+from tasks.blend.retarget.casting import STANDING, Casting
 from tasks.blend.retarget.performance import Performance, Probes, limb_line, limb_of_bones
 from tasks.blend.skeleton import Skeletons
 from tasks.blend.stage import Stage
@@ -60,6 +60,9 @@ def _footing(casting: Casting, side: int, probes: Floats, fps: float) -> tuple[F
     """With each foot's slips [T - 1, L], against the ground that runs under a clip that stays in place."""
     height, limb = casting.heights[side], casting.probes[side].limb
     level, heights = to_level(probes, casting.up), probes @ casting.up - casting.ground
+    # A clip that hovers or sinks a little has a ground of its own. The result stands on the real one.
+    own = float(np.percentile(heights.min(axis=1), GROUND_PERCENTILE))
+    heights -= own * (side == 0 and abs(own) < STANDING * height)
     steps = sole_steps(level, heights / height, limb, casting.feet)
     contacts = lowest(heights, limb, casting.feet) < TOUCHING * height
     borne = steps[held(contacts)]
