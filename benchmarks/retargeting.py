@@ -36,11 +36,18 @@ def limb_directions(clip: Clip) -> Floats:
     assert skin
     animation = Animation(document, choose_clip(document, clip.name), [])
     nodes, parts, lines = Nodes(document, animation), bone_parts(skin), []
+
+    def nearest_the_body(bone: int) -> tuple[bool, int]:
+        """A foot in the leg comes before a handle outside it."""
+        return not parts[skin.parents[bone]].endswith(":lower") and parts[bone].endswith(":end"), len(
+            nodes.lineage(int(skin.nodes[bone]))
+        )
+
     for limb in LIMBS[2:]:
         firsts = [
             min(
                 np.flatnonzero(parts == f"{limb}:{section}"),
-                key=lambda bone: len(nodes.lineage(int(skin.nodes[bone]))),
+                key=nearest_the_body,
             )
             for section in ("upper", "lower", "end")
         ]

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+import numpy as np
+
 from tasks.model.character import Character
 from tasks.model.correspondence import PairingConfidence
 from tasks.model.morph import Morph
@@ -17,6 +19,8 @@ from tasks.report.morph_quality import morph_figures
 from tasks.report.parts import part_facts
 from tasks.report.remedies import SETTLE_PAIRING, remedies
 
+# One layer that is this near to a dense target differs from it only in the slope of its finest facets.
+CLOSE_FIT, FINE_GRAIN = 0.15, 2.0
 SURE = 0.75  # a less confident pairing is worth checking
 
 
@@ -57,7 +61,15 @@ def gather_findings(
         cages,
         parts,
         sizes,
-        (*missing, *_doubts(pairing), *high, *_leaks(cages), *_exceptions(segments), *notes),
+        (
+            *missing,
+            *_doubts(pairing),
+            *high,
+            *_grain(quality, waived),
+            *_leaks(cages),
+            *_exceptions(segments),
+            *notes,
+        ),
     )
 
 
@@ -101,6 +113,8 @@ def _waived(
         yield from ("source_gap_p99", "target_gap_p99", "target_gap_max", "collapsed")
     if surface_map.layered or any(proxy.wrapped for proxy in proxies):
         yield "flipped"
+    if not surface_map.layered and quality.get("target_gap_p99", np.inf) < CLOSE_FIT:
+        yield from ["target_end_pixels"] * (quality.get("target_end_pixels", 0) < FINE_GRAIN)
     if motion.added_sliding <= (TERMS["foot_sliding"].bound(quality) or 0) < quality["foot_sliding"]:
         yield "foot_sliding"
 
@@ -114,6 +128,15 @@ def _high_figures(
             bound = amount(term.bound(quality) or 0)
             figure = f"{row['value']} {term.unit}".replace(" %", "%")
             yield Advice(f"{term.title} is high: {figure}, where the limit is {bound}.", remedy[row["key"]])
+
+
+def _grain(quality: Mapping[str, float], waived: tuple[str, ...]) -> Iterator[Advice]:
+    name = "target_end_pixels"
+    if name in waived and quality[name] > (TERMS[name].limit or 0):
+        yield Advice(
+            f"One layer misses the target's finest facets, in {quality[name]:.1f}% of its pixels. "
+            "parameterize.layers=2 has them all, with about three times the vertices."
+        )
 
 
 def _leaks(cages: tuple[CageFacts, ...]) -> Iterator[Advice]:
