@@ -12,9 +12,9 @@ FRAME_SUFFIXES = (".obj", ".ply", ".off")
 CACHE_SUFFIXES = (".pc2", ".mdd")
 GLTF_SUFFIXES = (".glb", ".gltf")
 USD_SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
-READABLE = (".npz", *GLTF_SUFFIXES, *FRAME_SUFFIXES, *CACHE_SUFFIXES, *USD_SUFFIXES)
+READABLE = (".npz", ".abc", *GLTF_SUFFIXES, *FRAME_SUFFIXES, *CACHE_SUFFIXES, *USD_SUFFIXES)
 NUMBER = re.compile(r"(?:(?<=[._/])-)?[0-9]+")  # in walk-1 the dash is no sign, but in walk_-1 it is
-BLENDER_IMPORTERS = {".fbx": "FBX (.fbx)", ".abc": "Alembic (.abc)"}
+BLENDER_IMPORTERS = {".fbx": "FBX (.fbx)"}
 
 
 def user_path(given: str | Path) -> Path:

@@ -12,6 +12,7 @@ import numpy as np
 
 from tasks.load.checks import bad_file, check_file, check_sequence
 from tasks.load.frames import frame_companions, read_frames
+from tasks.load.isolated import read_isolated
 from tasks.load.locate import (
     BLENDER_IMPORTERS,
     CACHE_SUFFIXES,
@@ -74,11 +75,7 @@ def explained_os_errors(path: str | Path) -> Iterator[None]:
 def _kind(path: Path) -> str:
     kind = suffix(path)
     if kind in BLENDER_IMPORTERS:
-        export = (
-            "glTF 2.0 (.glb), with Animation ticked"
-            if kind == ".fbx"
-            else "Universal Scene Description (.usdc), with Animation ticked"
-        )
+        export = "glTF 2.0 (.glb), with Animation ticked"
         raise bad_file(
             path,
             f"{BLENDER_IMPORTERS[kind].split()[0]} files cannot be read",
@@ -101,6 +98,8 @@ def _read(files: list[Path], clip: str | None) -> MeshSequence:
         )
     if kind in USD_SUFFIXES:
         return _usd(first).read_usd(first)
+    if kind == ".abc":
+        return _read_alembic(first)
     if kind in CACHE_SUFFIXES:
         return read_point_cache(first)
     return read_npz(first) if kind == ".npz" else read_frames(files)
@@ -115,3 +114,9 @@ def _usd(path: Path) -> ModuleType:
     if not find_spec("pxr"):
         raise bad_file(path, "reading USD needs the usd extra", "Install it with: pip install usd-core")
     return import_module("tasks.load.usd")
+
+
+def _read_alembic(path: Path) -> Character:
+    if not find_spec("alembic3d"):
+        raise bad_file(path, "reading Alembic needs the abc extra", "Install it with: pip install alembic3d")
+    return read_isolated("Alembic", "tasks.load.alembic:read_alembic", path)

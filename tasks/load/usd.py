@@ -13,8 +13,9 @@ from tasks.load.checks import bad_file, check_faces, check_size, cut_off
 from tasks.load.keyframes import sample_times
 from tasks.load.merge import merge_appearances
 from tasks.load.polygons import triangle_corners
+from tasks.load.primvars import Corners
 from tasks.load.usd_materials import UsdMaterials
-from tasks.load.usd_primvars import Corners, Rest, usd_appearance
+from tasks.load.usd_primvars import Rest, usd_appearance
 from tasks.load.usd_skin import read_skin
 from tasks.model.arrays import Floats, Ints
 from tasks.model.character import Character

@@ -5,24 +5,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from pxr import UsdGeom, UsdShade
 
+from tasks.load.primvars import Corners, Primvar
 from tasks.load.shading import authored_shading, polygon_shading
 from tasks.load.usd_materials import UsdMaterials
 from tasks.model.appearance import FLAT, WHITE, Appearance, Material, Shading
-from tasks.model.arrays import Floats, Ints
+from tasks.model.arrays import Floats
 
 
-class Primvar(NamedTuple):
-    name: str
-    interpolation: str
-    values: Floats  # [k, width]
-
-    @staticmethod
-    def of(primvar: Any, time: float) -> "Primvar | None":
-        if not primvar or not primvar.HasAuthoredValue():
-            return None
-        values = np.array(primvar.ComputeFlattened(time) or [], np.float32)
-        values = values.reshape(len(values), -1) if values.size else np.empty((0, 0), np.float32)
-        return Primvar(primvar.GetPrimvarName(), primvar.GetInterpolation(), values)
+def _primvar(primvar: Any, time: float) -> Primvar | None:
+    if not primvar or not primvar.HasAuthoredValue():
+        return None
+    values = np.array(primvar.ComputeFlattened(time) or [], np.float32)
+    values = values.reshape(len(values), -1) if values.size else np.empty((0, 0), np.float32)
+    return Primvar(primvar.GetPrimvarName(), primvar.GetInterpolation(), values)
 
 
 class Rest(NamedTuple):
@@ -34,37 +29,18 @@ class Rest(NamedTuple):
 
     @staticmethod
     def of(mesh: Any, time: float) -> "Rest":
-        normals = Primvar.of(UsdGeom.PrimvarsAPI(mesh).GetPrimvar("normals"), time)
+        normals = _primvar(UsdGeom.PrimvarsAPI(mesh).GetPrimvar("normals"), time)
         if normals is None and (values := mesh.GetNormalsAttr().Get(time)):
             normals = Primvar("normals", mesh.GetNormalsInterpolation(), np.array(values, np.float32))
         linear = np.array(mesh.ComputeLocalToWorldTransform(time))[:3, :3].T
         return Rest(np.array(mesh.GetPointsAttr().Get(time)), normals, linear)
 
 
-class Corners(NamedTuple):
-    sizes: Ints  # of each polygon
-    indices: Ints  # the vertex at every corner of the polygons
-    corners: Ints  # [m, 3] each triangle's places in `indices`
-
-    def values(self, primvar: Primvar | None, width: int, notes: list[str]) -> Floats | None:
-        """[m, 3, width]"""
-        if primvar is None:
-            return None
-        polygon = np.repeat(np.arange(len(self.sizes)), self.sizes)[self.corners]
-        places = {"constant": 0 * self.corners, "uniform": polygon, "faceVarying": self.corners}
-        places |= dict.fromkeys(("vertex", "varying"), self.indices[self.corners])
-        rows, values = places.get(primvar.interpolation), primvar.values
-        if rows is None or values.shape[1] < width or rows.max() >= len(values):
-            notes.append(f"The primvar {primvar.name} does not fit its mesh, and is left out.")
-            return None
-        return np.nan_to_num(values[:, :width], posinf=0, neginf=0)[rows]
-
-
 def usd_appearance(mesh: Any, rest: Rest, corners: Corners, materials: UsdMaterials) -> Appearance:
     primvars, time, notes = UsdGeom.PrimvarsAPI(mesh), materials.time, materials.notes
 
     def read(name: str, width: int) -> Floats | None:
-        return corners.values(Primvar.of(primvars.FindPrimvarWithInheritance(name), time), width, notes)
+        return corners.values(_primvar(primvars.FindPrimvarWithInheritance(name), time), width, notes)
 
     names = [
         primvar.GetPrimvarName()

@@ -90,7 +90,6 @@ def test_other_normal_indices_are_no_other_connectivity(tmp_path):
     ("name", "words"),
     [
         ("a.fbx", "Blender: File > Import > FBX"),
-        ("a.ABC", "Blender: File > Import > Alembic"),
         ("a.stl", ".glb"),
     ],
 )
