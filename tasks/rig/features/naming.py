@@ -14,6 +14,7 @@ from tasks.rig.features.head import Head
 # Lengths here are in the head's radii.
 LIKELY = 0.4  # the least score of a feature
 MIDDLE = 0.08  # as far from the plane of symmetry as a single feature may be, and as near as a twin
+ASIDE = 0.2  # the least for the tip of an ear
 TWIN_GAP, TWIN_RATIO = 0.1, 1.7
 LEAST_RISE, LESSER = (
     0.33,
@@ -71,7 +72,7 @@ def name_ears(protrusions: list[Candidate], head: Head, front: Floats) -> list[N
             )
             mirrored = lengths(left - right * [-1, 1, 1]) < TWIN_GAP
             if (
-                left[0] - right[0] > 2 * MIDDLE
+                min(left[0], -right[0]) > ASIDE
                 and lengths((left - right)[1:]) < 0.7 * (left[0] - right[0])
                 and uneven < TWIN_GAP * head.radius + size / 2
                 and (mirrored or max(one.radius, other.radius) < TWIN_RATIO * size)

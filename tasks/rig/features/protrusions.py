@@ -9,7 +9,7 @@ from tasks.rig.features.candidate import Candidate, Form, spread_of
 from tasks.rig.features.head import Head
 
 LOWEST = 0.1  # in the head's radii
-UNDER = 0.5  # what grows so far below its middle is a jowl or a fang
+UNDER = 0.4  # what grows so far below its middle is a jowl, a fang or a collar
 
 
 def protrusion_candidates(anatomy: Anatomy, head: Head) -> list[Candidate]:
