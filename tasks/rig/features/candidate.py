@@ -25,6 +25,7 @@ class Candidate(NamedTuple):
     contrast: float  # with what is round it, from 0 to 1
     darkness: float = 0.0  # how much darker it is than that, from -1 to 1
     seen: SurfacePoints | None = None  # [1] its middle on the input
+    redness: float = 0.0  # how much redder it is than what is round it
     vertex: int = -1  # a protrusion's tip on the proxy
     flatness: float = 0.0  # of a protrusion: high for a flap, low for a spike
     rim: Ints = np.arange(0)  # a hole's

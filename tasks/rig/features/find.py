@@ -35,12 +35,7 @@ def with_features(sequence: MeshSequence, anatomy: Anatomy, rims: list[Ints], cr
     holes = hole_candidates(anatomy.proxy, rims, head.axes[:, 0])
     tip, front = anatomy.plans[0].tips[Slot.head.value], points[head.skull] @ head.axes[:, 2]
     skull = np.r_[points[head.skull], [points[tip] if head.muzzled else points[head.skull][front.argmax()]]]
-    sharp = ((anatomy.relief > EAR_RELIEF) | (anatomy.thinness > EAR_THINNESS)) & ~cropped
-    if head.muzzled and anatomy.bound:  # feelers and fangs reach beyond the muzzle
-        sharp &= (points - points[tip]) @ head.axes[:, 2] < 0
-    ears = name_ears(
-        [one for one in protrusion_candidates(anatomy, head) if sharp[one.vertex]], head, skull[-1]
-    )
+    ears = name_ears(_standing_out(anatomy, head, skull[-1], cropped), head, skull[-1])
     on_head = [hole for hole in holes if head.skull[anatomy.proxy.vertex_near(hole.rim)].all()]
     face = name_face(spot_candidates(sequence, anatomy, head) + on_head, ears, head, skull)
     eyes = [named for named in face if named.kind is Kind.eye]
@@ -75,6 +70,16 @@ def facing_forward(
         if _has_eyes(turned[-1]):
             return turned[-1]
     return turned[0]
+
+
+def _standing_out(anatomy: Anatomy, head: Head, front: Floats, cropped: Mask) -> list[Candidate]:
+    sharp = ((anatomy.relief > EAR_RELIEF) | (anatomy.thinness > EAR_THINNESS)) & ~cropped
+    found = [one for one in protrusion_candidates(anatomy, head) if sharp[one.vertex]]
+    if not (head.muzzled and anatomy.bound):
+        return found
+    # Feelers and fangs reach beyond the muzzle. A rig may count the ears as neck, but plates come in rows.
+    found = [one for one in found if (one.centre - front) @ head.axes[:, 2] < 0]
+    return [one for one in found if head.skull[one.vertex] or len(found) == 2]
 
 
 def _has_eyes(anatomy: Anatomy) -> bool:

@@ -47,7 +47,7 @@ def find_head(anatomy: Anatomy) -> Head:
             reach = (depth < base) | ~anatomy.bound & _nearest_to_head(anatomy, row, others)
         else:
             end = np.interp(beyond, limbs.ring_area[row], rings)
-            reach = depth < min(1.1 * end, 0.97 * base)
+            reach = depth < min(1.1 * end if plan.upright else base, 0.97 * base)
         skull = depth <= max(min(end, 0.97 * base), np.sort(depth)[min(12, len(depth) - 1)])
         spine = limbs.ring_weights[row, rings <= max(depth[reach | skull].max(), rings[1])] @ points
         forward = forward if plan.has_limbs else points[tip] - spine[len(spine) // 2]

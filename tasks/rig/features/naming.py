@@ -170,17 +170,18 @@ def _best_eyes(scored: list[Named], head: Head) -> list[Named]:
 def _below_eyes(kind: Kind, spot: Candidate, head: Head, skull: Floats, eye: Floats | None) -> float:
     """The score of a nose, a nostril or a mouth. `skull` and `eye` are in the head's own axes."""
     place, radius = head.local(spot.centre), spot.radius / head.radius
-    score = spot.contrast * np.interp(
-        spot.darkness, [0, 0.15], [0.7 * (kind is Kind.nose and radius > 0.12), 1]
-    )
-    if kind is Kind.mouth:
-        score *= _within(radius, 0.04, 0.1, 0.5, 0.7) * (spot.width > 0.8 * spot.extents[0])
+    pale = 0.7 * (kind is Kind.nose and radius > 0.12)
+    score = spot.contrast * float(np.interp(spot.darkness, [0, 0.15], [pale, 1]))
+    if kind is Kind.mouth:  # a dark line, or a red opening, which may be deeper than it is wide
+        red = _within(spot.redness, 0.05, 0.15, 8, 9) * (spot.width > 0.8 * spot.extents[1])
+        score = max(score * (spot.width > 0.8 * spot.extents[0]), red) * _within(radius, 0.04, 0.15, 0.5, 0.7)
     else:
         score *= _within(radius, 0.01, 0.03, *((0.35, 0.55) if kind is Kind.nose else (0.15, 0.25)))
+        score *= spot.extents[0] < 3 * spot.extents[1]
     if head.muzzled:
         back, down = lengths(place - skull[-1]), skull[-1, 1] - place[1]
         if kind is Kind.mouth:
-            return float(score * _within(back, 0, 0.15, 0.8, 1.1) * _within(down, 0, 0.15, 0.8, 1.1))
+            return float(score * _within(back, 0, 0.15, 1, 1.3) * _within(down, 0, 0.15, 0.8, 1.1))
         return float(score * _within(back, -1, 0, 0.35, 0.6) * _within(down, -0.6, -0.4, 0.15, 0.3))
     assert eye is not None
     # Proportions of a face, in distances between the eyes. A throat's opening lies far behind it.

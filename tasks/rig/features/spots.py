@@ -29,6 +29,7 @@ GLANCING = 0.25  # the least cosine by which a pixel's area is divided
 FAINTEST, CLEAR = 0.04, 0.25  # differences in the cube root of a colour, which is about as it is perceived
 MID_GREY, DIMMEST = 0.55, 0.45  # on a darker coat less darkening is clear, down to this share
 FEWEST_PIXELS, LARGEST = 4, 0.85  # the latter in the head's radii
+REDNESS = np.array([0.5, -1, 0.5])  # high for a tongue, and low for a brown coat
 MOST_SPOTS = 16  # for each view and each way of standing out
 SHELL_CONTRAST = 0.5  # of a shell that has the colour of its surroundings
 
@@ -70,7 +71,7 @@ def spot_candidates(sequence: MeshSequence, anatomy: Anatomy, head: Head) -> lis
         piece = shell[view.seen.face]
         counts = np.bincount(piece, minlength=len(small)) * small
         patches = [(Form.shell, piece == own) for own in np.argsort(-counts)[: 2 * MOST_SPOTS] if counts[own]]
-        for field in (-color.mean(axis=1), lengths(color - usual) / 3**0.5):
+        for field in (-color.mean(axis=1), lengths(color - usual) / 3**0.5, color @ REDNESS):
             patches += [(Form.color, patch) for patch in _islands(view.graph, field)]
         found += [
             _candidate(form, patch, view, color, head)
@@ -119,7 +120,14 @@ def _candidate(form: Form, patch: Mask, view: View, color: Floats, head: Head) -
     arms, normal = view.places[near] - centre, unit(areas @ view.normals[inside])
     middle = near[[(lengths(np.cross(arms, normal)) + 0.1 * lengths(arms)).argmin()]]
     return Candidate(
-        form, view.places[middle[0]], extents, width, float(contrast), darkness, view.seen[middle]
+        form,
+        view.places[middle[0]],
+        extents,
+        width,
+        float(contrast),
+        darkness,
+        view.seen[middle],
+        redness=float((own - other) @ REDNESS),
     )
 
 
