@@ -46,7 +46,7 @@ def hidden_away(handover: Handover, points: Floats, carrier: Floats, shape: Floa
     gone = np.abs(shape - handover.layer)
     # In a sweep, a layer is drawn until the last of it is spent, and so stays under until then.
     left = smoothstep(np.array([1 - shape.min(), shape.max()]) / (1 - SPENT))[handover.layer]
-    under = left * np.maximum(under * ~handover.paired, BURIAL * gone * handover.buried)
+    under = left * (under * ~handover.paired + BURIAL * gone * handover.buried)
     inward = _inward(handover, carrier, DEPTH * handover.size * growth)
     points = points + under[:, None] * interpolated(inward, handover.faces, handover.on_carrier)
     return points + retired[:, None] * (points.take(handover.ends, 0) - points)

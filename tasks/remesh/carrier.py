@@ -1,16 +1,24 @@
 """The proxies' map, ready to carry points from the source to the target."""
 
+from functools import cached_property
+
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import dijkstra
 
 from tasks.geometry.geodesic import edge_graph
-from tasks.geometry.mesh import interpolated, unit
+from tasks.geometry.laplacian import averaging
+from tasks.geometry.mesh import interpolated, unit, vertex_normals
 from tasks.geometry.nearest import Surface
 from tasks.geometry.substrate import COARSE_TOLERANCE, FACING_REACH, Substrate
-from tasks.geometry.topology import compact, weighted_rows
+from tasks.geometry.topology import compact, half_edges, weighted_rows
+from tasks.model.arrays import Floats, Ints
 from tasks.model.proxy import Proxy
 from tasks.model.surface import CoarseMap, SurfacePoints
+
+FAIRINGS = 14
+FAIRING = 0.8, 0.15  # how far a step takes a hollow vertex to its neighbours' mean, and any other
+FAINTEST = 0.003
 
 
 class Carrier:
@@ -51,9 +59,25 @@ class Carrier:
             start, interpolated(self.bent, self.faces, where), facing, FACING_REACH
         )
 
+    @cached_property
     def mixes(self) -> tuple[sp.csr_matrix, ...]:
         """Its vertices as mixes of the source's, and of the target's."""
-        return tuple(
-            weighted_rows(proxy.faces[where.face], where.bary, proxy.carrier.shape[0]) @ proxy.carrier
-            for proxy, where in zip(self._proxies, (self.on_source, self.on_target), strict=True)
-        )
+        found = []
+        for proxy, where in zip(self._proxies, (self.on_source, self.on_target), strict=True):
+            mix = weighted_rows(proxy.faces[where.face], where.bary, proxy.carrier.shape[0]) @ proxy.carrier
+            found.append(_faired(mix, proxy.pose, self.faces) if proxy.wrapped else mix)
+        return tuple(found)
+
+
+def _faired(mix: sp.csr_matrix, pose: Floats, faces: Ints) -> sp.csr_matrix:
+    """With the crevices between pieces filled, which would crumple what is laid over them."""
+    ring = averaging(sp.csr_matrix((np.ones(faces.size), half_edges(faces))))
+    for _ in range(FAIRINGS):
+        points = mix @ pose
+        hollow = ((ring @ points - points) * vertex_normals(points, faces)).sum(axis=1) > 0
+        share = np.where(hollow, *FAIRING)
+        mix = sp.csr_matrix(sp.diags(1 - share) @ mix + sp.diags(share) @ ring @ mix)
+        mix.data[mix.data < FAINTEST] = 0
+        mix.eliminate_zeros()
+        mix = averaging(mix)
+    return mix

@@ -20,7 +20,7 @@ from tasks.remesh.lift import lift_map
 from tasks.remesh.pins import pinned, repinned
 from tasks.remesh.refine import refine
 from tasks.remesh.shells import ShellPair, on_partner
-from tasks.remesh.tuck import sticking_out
+from tasks.remesh.tuck import UNDER, UNDER_PIECES, sticking_out
 
 # Of the vertices that may be added, the share that lifting may use, and lifting and refining together.
 LIFTING, REFINING = 0.35, 0.6
@@ -66,8 +66,8 @@ def lay(
     spare: int,
 ) -> Layer:
     """One surface slides on another. Pieces have no common surface, so they follow the carrier alone."""
-    most = len(source.points) + spare
-    if source.proxy.wrapped or target.proxy.wrapped:
+    most, in_pieces = len(source.points) + spare, source.proxy.wrapped or target.proxy.wrapped
+    if in_pieces:
         carried = _carried(carrier, source, target, len(source.points) + int(FITTING * spare))
         mesh, _ = pinned(carried, source, target, landmarks, digits, most)
         moved = lengths(mesh.target[: len(carried.target)] - carried.target) > SAG
@@ -88,8 +88,8 @@ def lay(
             True,
         )
     mesh = mesh._replace(target=target.whole.at(where), on_target=where)
-    tucked = ~lying
-    tucked[lying] = sticking_out(mesh.faces[lying], where, target.whole, target.poses)
+    tucked, depth = ~lying, UNDER_PIECES if in_pieces else UNDER
+    tucked[lying] = sticking_out(mesh.faces[lying], where, target.whole, target.poses, depth)
     return Layer(mesh, lying, tucked, _on_carrier(carrier, source, mesh), direct)
 
 

@@ -46,7 +46,7 @@ def finish(layer: Layer, carrier: Carrier, source: FineSurface, target: FineSurf
     def touched(triangles: Mask) -> Mask:
         return np.bincount(mesh.faces[triangles].ravel(), minlength=len(mesh.source))[origin] > 0
 
-    loose, mixes = ~touched(source.proxy.body[mesh.parent]), carrier.mixes()
+    loose, mixes = ~touched(source.proxy.body[mesh.parent]), carrier.mixes
     relief = lengths(mesh.source[origin] - interpolated(mixes[0] @ source.points, carrier.faces, on_carrier))
     # A loose shell shrinks as a whole.
     shell, highest = components(len(mesh.source), *half_edges(mesh.faces))[origin], np.zeros(len(origin))

@@ -57,7 +57,7 @@ def paired_shells(carrier: Carrier, source: FineSurface, target: FineSurface) ->
             unlike = max(abs(ratios[2]), np.ptp(ratios)) / UNLIKE
             row[column] = max(apart, unlike) + (one.is_prop != other.is_prop)
     chosen = zip(*scipy.optimize.linear_sum_assignment(costs.clip(max=1)), strict=True)
-    skins = [mix @ body.points for mix, body in zip(carrier.mixes(), (source, target), strict=True)]
+    skins = [mix @ body.points for mix, body in zip(carrier.mixes, (source, target), strict=True)]
     return [
         ShellPair(ones[i].rows, others[j].rows, _affine(ones[i], others[j], skins))
         for i, j in chosen

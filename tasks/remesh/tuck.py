@@ -14,22 +14,25 @@ from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.surface import SurfacePoints
 from tasks.remesh.compatible_mesh import CompatibleMesh
 
-# Of the diagonal: how far a triangle may lie over the surface, and under it.
-OVER, UNDER = 0.0005, 0.0007
+# Of the diagonal: how far a triangle may lie over the surface, and under it. Pieces have too many creases to
+# be followed so closely, and what is under them is not seen.
+OVER, UNDER, UNDER_PIECES = 0.0005, 0.0007, 0.004
 LEVEL = 0.75  # the cosine within which it may lie aslant, unless it is under the surface
 PROBES = np.r_[np.full((1, 3), 1 / 3), 0.48 - 0.44 * np.eye(3), 0.12 + 0.64 * np.eye(3)]
 PATCH, BURIED_PATCH = 0.02, 0.08  # in sqrt(area)
 
 
-def sticking_out(faces: Ints, where: SurfacePoints, surface: Surface, poses: Floats) -> Mask:
+def sticking_out(
+    faces: Ints, where: SurfacePoints, surface: Surface, poses: Floats, depth: float = UNDER
+) -> Mask:
     """Of a mesh on the surface, the triangles that show in one of its `poses` [n, F, 3], or face into it."""
     out = np.zeros(len(faces), bool)
     for pose in poses.swapaxes(0, 1):
-        out[~out] = _shows(faces[~out], where, surface.moved(pose))
+        out[~out] = _shows(faces[~out], where, surface.moved(pose), depth)
     return out
 
 
-def _shows(faces: Ints, where: SurfacePoints, surface: Surface) -> Mask:
+def _shows(faces: Ints, where: SurfacePoints, surface: Surface, depth: float) -> Mask:
     points, size = surface.at(where), diagonal(surface.points)
     corners, normals = points[faces], unit(area_normals(points, faces))
     shows = np.zeros(len(faces), bool)
@@ -39,7 +42,7 @@ def _shows(faces: Ints, where: SurfacePoints, surface: Surface) -> Mask:
         offsets, up = (probes - surface.at(below)) / size, surface.normals[below.face]
         gaps, heights = lengths(offsets), (offsets * up).sum(axis=1)
         under = heights < -0.5 * gaps - 0.02 * OVER
-        shows |= gaps > np.where(under, UNDER, OVER)
+        shows |= gaps > np.where(under, depth, OVER)
         shows |= (normals * up).sum(axis=1) < np.where(under, -1 if number else 0, LEVEL)
     return shows & (lengths(normals) > 0)
 
