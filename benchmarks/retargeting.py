@@ -45,10 +45,7 @@ def limb_directions(clip: Clip) -> Floats:
 
     for limb in LIMBS[2:]:
         firsts = [
-            min(
-                np.flatnonzero(parts == f"{limb}:{section}"),
-                key=nearest_the_body,
-            )
+            min(np.flatnonzero(parts == f"{limb}:{section}").tolist(), key=nearest_the_body)
             for section in ("upper", "lower", "end")
         ]
         lines.append(

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.spatial import cKDTree
 
-from tasks.geometry.mesh import interpolated, lengths
+from tasks.geometry.mesh import face_centres, interpolated, lengths
 from tasks.geometry.topology import unique_edges
 from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.correspondence import DigitPair
@@ -19,7 +20,7 @@ from tasks.remesh.fine_surface import FineSurface
 from tasks.remesh.lift import lift_map
 from tasks.remesh.pins import pinned, repinned
 from tasks.remesh.refine import refine
-from tasks.remesh.shells import ShellPair, on_partner
+from tasks.remesh.shells import ShellPair, on_partner, onto_marked_shells
 from tasks.remesh.tuck import UNDER, UNDER_PIECES, sticking_out
 
 # Of the vertices that may be added, the share that lifting may use, and lifting and refining together.
@@ -28,12 +29,14 @@ FITTING = 0.6  # of those of a layer, the share that is not kept for hugging the
 ROUNDS = 8
 # In sqrt(area): how far an edge may cut across the other body, and the range of lengths that are split.
 SAG, SHORTEST, LONGEST = 0.004, 0.012, 0.045
+MARKED = 0.02
 
 
 class Layer(NamedTuple):
     mesh: CompatibleMesh  # on the whole target
     lying: Mask  # [M] what is to lie there: neither buried, nor a loose shell without a partner
     tucked: Mask  # [M] all else, and what would stick out
+    marked: Mask  # [M] near a landmark
     on_carrier: SurfacePoints  # [N]
     direct: Mask  # [N] it heads for its place on the target's own surface, and not for the carrier
 
@@ -81,16 +84,18 @@ def lay(
     for pair in shells:
         own = np.isin(mesh.parent, pair.source)
         vertices, places = on_partner(pair, mesh.source, mesh.faces[own], target)
-        where.face[vertices], where.bary[vertices], direct[vertices], lying[own] = (
-            places.face,
-            places.bary,
-            True,
-            True,
-        )
+        where.face[vertices], where.bary[vertices] = places.face, places.bary
+        direct[vertices] = lying[own] = True
+    marked = np.zeros(len(lying), bool)
+    if landmarks is not None and len(landmarks.source):
+        vertices, places = onto_marked_shells(mesh, lying, source, target, landmarks)
+        where.face[vertices], where.bary[vertices], direct[vertices] = places.face, places.bary, True
+        marks = cKDTree(landmarks.source.interpolate(source.input_faces, source.points))
+        marked = marks.query(face_centres(mesh.source, mesh.faces), distance_upper_bound=MARKED)[0] < MARKED
     mesh = mesh._replace(target=target.whole.at(where), on_target=where)
     tucked, depth = ~lying, UNDER_PIECES if in_pieces else UNDER
     tucked[lying] = sticking_out(mesh.faces[lying], where, target.whole, target.poses, depth)
-    return Layer(mesh, lying, tucked, _on_carrier(carrier, source, mesh), direct)
+    return Layer(mesh, lying, tucked, marked, _on_carrier(carrier, source, mesh), direct)
 
 
 def on_itself(carrier: Carrier, body: FineSurface) -> Layer:
@@ -99,7 +104,9 @@ def on_itself(carrier: Carrier, body: FineSurface) -> Layer:
     mesh = CompatibleMesh(
         body.faces, rows, sp.identity(count, format="csr"), body.points, body.points, places
     )
-    return Layer(mesh, rows >= 0, rows < 0, carrier.locate(body.proxy.anchors), np.ones(count, bool))
+    return Layer(
+        mesh, rows >= 0, rows < 0, rows < 0, carrier.locate(body.proxy.anchors), np.ones(count, bool)
+    )
 
 
 def _carried(carrier: Carrier, source: FineSurface, target: FineSurface, most: int) -> CompatibleMesh:

@@ -38,7 +38,7 @@ def finish(layer: Layer, carrier: Carrier, source: FineSurface, target: FineSurf
     """With the seams of its input open again, and its patches cut loose."""
     mesh, lying = layer.mesh, layer.lying
     faces, own, origin = unwelded(mesh, source)
-    ends = patches(mesh, faces, layer.tucked, lying, source.proxy.loose[mesh.parent])
+    ends = patches(mesh, faces, layer.tucked, lying, source.proxy.loose[mesh.parent], layer.marked)
     faces, copied, ends = cut_loose(faces, ends, len(origin))
     own, origin = own[copied], origin[copied]
     other, on_carrier = target.on_input(mesh.on_target[origin]), layer.on_carrier[origin]

@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from tasks.geometry.mesh import face_areas, interpolated, lengths, scatter, vertex_normals
+from tasks.geometry.mesh import diagonal, face_areas, interpolated, lengths, scatter, vertex_normals
 from tasks.geometry.nearest import Surface, nearest_rows
 from tasks.geometry.rotations import best_rotation
-from tasks.model.arrays import Floats, Ints
+from tasks.model.arrays import Floats, Ints, Mask
+from tasks.model.markers import NOWHERE, Landmarks
 from tasks.model.proxy import Binding
 from tasks.model.surface import SurfacePoints
 from tasks.remesh.carrier import Carrier
+from tasks.remesh.compatible_mesh import CompatibleMesh
 from tasks.remesh.fine_surface import FineSurface
 
 SAMPLES, MOST_SHELLS = 200, 60
@@ -20,6 +22,8 @@ NEAR = 0.03  # in sqrt(area): how far apart two may be rooted, besides half thei
 UNLIKE = np.log(3.0)  # the most that their lengths differ, or their proportions
 THINNEST = 0.1  # of its length: a thinner shell is scaled as if it were this thick
 SURROUNDINGS = 0.08
+BALL = 0.2  # of its diagonal: how far from the landmark a shell draws the other surface onto itself
+PROP = Binding.attachment.value
 
 
 class ShellPair(NamedTuple):
@@ -66,7 +70,7 @@ def paired_shells(carrier: Carrier, source: FineSurface, target: FineSurface) ->
 
 
 def _described(body: FineSurface, rows: Ints) -> _Shell:
-    faces, is_prop = body.faces[rows], body.proxy.binding[rows[0]] == Binding.attachment.value
+    faces, is_prop = body.faces[rows], body.proxy.binding[rows[0]] == PROP
     samples = interpolated(body.points, faces, scatter(body.points, faces, SAMPLES))
     centre, (variances, axes) = samples.mean(axis=0), np.linalg.eigh(np.cov(samples.T))
     extents, anchors = (
@@ -105,3 +109,25 @@ def on_partner(
     reach = float(np.sqrt(face_areas(partner.points, partner.faces).sum())) / 8
     where = partner.nearest(moved[vertices], normals[vertices], reach)
     return vertices, SurfacePoints(pair.target[where.face], where.bary)
+
+
+def onto_marked_shells(
+    mesh: CompatibleMesh, lying: Mask, source: FineSurface, target: FineSurface, landmarks: Landmarks
+) -> tuple[Ints, SurfacePoints]:
+    """Where a landmark joins a painted eye to an eyeball: the vertices that go onto that, and where."""
+    moved, places, skin = (
+        [np.arange(0)],
+        [NOWHERE],
+        np.unique(mesh.faces[lying & source.proxy.body[mesh.parent]]),
+    )
+    starts = landmarks.source.interpolate(source.input_faces, source.points)
+    goals, held = landmarks.target.interpolate(target.input_faces, target.points), landmarks.target.face
+    painted = ~source.proxy.loose[landmarks.source.face] & (target.proxy.binding[held] != PROP)
+    for rows in target.loose_shells[:MOST_SHELLS]:
+        for mark in np.flatnonzero(painted & np.isin(held, rows)):
+            arms = mesh.target[skin] - mesh.target[skin[lengths(mesh.source[skin] - starts[mark]).argmin()]]
+            near = lengths(arms) < BALL * diagonal(target.points[target.faces[rows].ravel()])
+            found = Surface.of(target.points, target.faces[rows]).nearest(goals[mark] + arms[near])
+            moved.append(skin[near])
+            places.append(SurfacePoints(rows[found.face], found.bary))
+    return np.concatenate(moved), SurfacePoints.joined(*places)

@@ -16,7 +16,7 @@ from tasks.remesh.compatible_mesh import CompatibleMesh
 
 # Of the diagonal: how far a triangle may lie over the surface, and under it. Pieces have too many creases to
 # be followed so closely, and what is under them is not seen.
-OVER, UNDER, UNDER_PIECES = 0.0005, 0.0007, 0.004
+OVER, UNDER, UNDER_PIECES = 0.0005, 0.0006, 0.004
 LEVEL = 0.75  # the cosine within which it may lie aslant, unless it is under the surface
 PROBES = np.r_[np.full((1, 3), 1 / 3), 0.48 - 0.44 * np.eye(3), 0.12 + 0.64 * np.eye(3)]
 PATCH, BURIED_PATCH = 0.02, 0.08  # in sqrt(area)
@@ -47,10 +47,13 @@ def _shows(faces: Ints, where: SurfacePoints, surface: Surface, depth: float) ->
     return shows & (lengths(normals) > 0)
 
 
-def patches(mesh: CompatibleMesh, numbered: Ints, tucked: Mask, lying: Mask, loose: Mask) -> Ints:
+def patches(
+    mesh: CompatibleMesh, numbered: Ints, tucked: Mask, lying: Mask, loose: Mask, marked: Mask
+) -> Ints:
     """[M] for each `tucked` triangle, the vertex of the `numbered` faces at which its patch ends; else -1.
 
-    What is not `lying` on the target is buried, or is a `loose` shell, which is one patch.
+    What is not `lying` on the target is buried, or is a `loose` shell, which is one patch. A `marked`
+    triangle is a patch by itself, so that it ends where it belongs.
     """
     rows, ends = np.flatnonzero(tucked), np.full(len(mesh.faces), -1)
     if len(rows) == 0:
@@ -60,6 +63,8 @@ def patches(mesh: CompatibleMesh, numbered: Ints, tucked: Mask, lying: Mask, loo
     cell = np.zeros(len(rows), np.int64)
     for kind, (own, radius) in enumerate(((lying[rows], PATCH), (~(lying | loose)[rows], BURIED_PATCH))):
         cell[own] = 2 * _cells(centres[own], radius) + kind + 1
+    alone = (marked & lying)[rows]
+    cell[alone] = -1 - np.arange(alone.sum())
     twin = twins(faces)
     one = np.flatnonzero(twin >= 0)
     one, other = one // 3, twin[one] // 3

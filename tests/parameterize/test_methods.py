@@ -50,5 +50,5 @@ def test_a_finer_tolerance_adds_vertices_and_closes_the_gap():
 
 def test_refinement_stops_at_twice_the_vertices_of_both_inputs():
     pair = resample.decimated(lanky()), resample.decimated(stocky())
-    surface = Mapping(*pair, parameterize={"tolerance": 0.01}).surface
+    surface = Mapping(*pair, parameterize={"tolerance": 0.01, "layers": 1}).surface
     assert 1000 < len(surface.on_source) <= 1200

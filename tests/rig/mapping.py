@@ -14,6 +14,8 @@ from tasks.model.character import Character
 from tasks.model.markers import Markers
 from tasks.model.rig_settings import RigSettings
 from tasks.parameterize.settings import ParameterizeSettings
+from tasks.remesh.pipeline import LEAST_SPARE
+from tasks.remesh.tuck import UNDER_PIECES
 from tasks.runtime.submit import result_of
 from tasks.segment.settings import SegmentSettings
 from tests.creatures import bodies
@@ -103,8 +105,10 @@ class Mapping:
 
     def check(self, *, gap=0.3, worst_gap=1.0, flipped=0.3, vanished=0.5, tip=0.08):
         """What every map owes: each end is that input, no limb goes wrong, and the mesh stays small."""
+        in_pieces = any(proxy.wrapped for proxy in self.rigged.proxies)
         limits = {
-            "source_gap_p99": 0.05,
+            # On a body in pieces, the target's layer may end a little under the source's surface.
+            "source_gap_p99": 100 * UNDER_PIECES if in_pieces and self.surface.layered else 0.05,
             "target_gap_p99": gap,
             "target_gap_max": worst_gap,
             "flipped": flipped,
@@ -116,7 +120,8 @@ class Mapping:
         source, surface = self.overlay.source, self.surface
         used = np.unique(source.faces)
         assert lengths(self.overlay.on_source.points[used] - source.points[used]).max() < 1e-5 * source.size
-        assert len(surface.on_source) <= 2 * sum(sequence.vertices.shape[1] for sequence in self.sequences)
+        most = 2 * sum(sequence.vertices.shape[1] for sequence in self.sequences)
+        assert len(surface.on_source) <= (3 * max(most, LEAST_SPARE) if surface.layered else most)
         for where in (surface.on_source, surface.on_target):
             assert where.bary.min() > -1e-4 and np.allclose(where.bary.sum(axis=1), 1, atol=1e-4)
 

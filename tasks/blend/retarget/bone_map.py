@@ -29,12 +29,13 @@ def limb_places(source: Armature, target: Armature, limb: int, images: Floats) -
     one, other, arcs = source.line(limb), target.line(limb), (source.arcs(limb), target.arcs(limb))
     even = np.interp(arcs[1] / arcs[1][-1], arcs[0] / arcs[0][-1], np.arange(len(one)))
     if len(chains[0].knots) == len(chains[1].knots) > 0:
-        knots = [
+        wanted, own = (
             np.interp(np.r_[0, chain.knots, len(arc)], np.arange(len(arc)), arc)
             for arc, chain in zip(arcs, chains, strict=True)
-        ]
-        rising = np.diff(knots[1], prepend=-1) > 0
-        return np.interp(np.interp(arcs[1], knots[1][rising], knots[0][rising]), arcs[0], np.arange(len(one)))
+        )
+        rising = np.flatnonzero(np.diff(own, prepend=-1) > 0)
+        along = np.interp(arcs[1], np.take(own, rising), np.take(wanted, rising))
+        return np.interp(along, arcs[0], np.arange(len(one)))
     flesh = target.body[target.weights[target.body] @ (limb_of_bones(target) == limb) > 0.3]
     if len(flesh) == 0:
         return even
