@@ -3,7 +3,8 @@ defaults:
   - _self_
 
 source: ???  # a file, a folder of frames or a glob
-clip: null  # the glTF animation, by its full name or the part after its last |
+clip: null  # the glTF or FBX animation, by its full name or the part after its last |
+animation: null  # a separate glTF or FBX file whose clips drive the skeleton
 
 hydra:
   job:

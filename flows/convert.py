@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 class ConvertSettings:
     source: str
     clip: str | None
+    animation: str | None
     exclude: list[str]
     to: str
 
@@ -41,12 +42,14 @@ def convert(settings: ConvertSettings) -> Path:
 
     source, path = resolve_path(settings.source), user_path(settings.to)
     kind = format_of(path)
-    sequence = without_parts(read_sequence(source, settings.clip), settings.exclude, "exclude")
+    sequence = without_parts(
+        read_sequence(source, settings.clip, settings.animation), settings.exclude, "exclude"
+    )
     if kind is Format.npz:  # as the morph reads it
         sequence = without_scenery(sequence)
     frames, count, _ = sequence.vertices.shape
     places, notes = destinations(path, single_file=frames == 1), list(sequence.notes)
-    check_replaceable(places, sequence_files(source))
+    check_replaceable(places, sequence_files(source, settings.animation))
     if kind is Format.mp4:
         write_mp4(path, _pictures(sequence), sequence.fps)
     else:

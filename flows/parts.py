@@ -17,6 +17,7 @@ from flows.terminal import printable, say
 class PartsSettings:
     source: str
     clip: str | None
+    animation: str | None
 
 
 def list_parts(settings: PartsSettings) -> None:
@@ -27,7 +28,9 @@ def list_parts(settings: PartsSettings) -> None:
     from tasks.report.parts import part_facts
     from tasks.rig.anatomy import posed_proxy
 
-    character = without_scenery(with_named_parts(read_sequence(resolve_path(settings.source), settings.clip)))
+    character = without_scenery(
+        with_named_parts(read_sequence(resolve_path(settings.source), settings.clip, settings.animation))
+    )
     parts = part_facts(character, posed_proxy(character, defaults(RigSettings).proxy_vertices)[0])
     print(f"{'Triangles':>9}  {'Binding':10}  Part")
     for part in parts:

@@ -2,8 +2,10 @@
 name: custom  # a label for the run
 source: ???  # a file, a folder of frames or a glob; bundled:NAME ships with the package
 target: ???  # likewise, for what the source turns into
-source_clip: null  # the glTF animation, by its full name or the part after its last |
+source_clip: null  # the glTF or FBX animation, by its full name or the part after its last |
 target_clip: null  # likewise for the target
+source_animation: null  # a separate glTF or FBX file whose clips drive the source's skeleton
+target_animation: null  # likewise for the target
 source_clips: []  # more of the source's clips for skinned.glb, by name or wildcard: [Walk,'Run*'] or ['*']
 source_rest: null  # a frame in the same pose as target_rest; found if not given
 target_rest: null  # a frame in the same pose as source_rest; found if not given

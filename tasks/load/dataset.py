@@ -8,7 +8,7 @@ from tasks.load.download import download_frames
 from tasks.load.locate import locate, user_path
 from tasks.load.markers import read_markers
 from tasks.load.parts import without_parts, without_scenery
-from tasks.load.sequence import read_located, sequence_files
+from tasks.load.sequence import animation_file, read_located, sequence_files
 from tasks.load.settings import BUNDLED_PREFIX, DatasetSettings
 from tasks.model.character import Character
 from tasks.model.errors import require
@@ -42,17 +42,21 @@ def input_paths(settings: DatasetSettings) -> tuple[Path, Path]:
     return source, target
 
 
+def animation_paths(settings: DatasetSettings) -> tuple[Path | None, Path | None]:
+    return animation_file(settings.source_animation), animation_file(settings.target_animation)
+
+
 def input_files(settings: DatasetSettings) -> list[Path]:
     """Every file that a run reads."""
-    files = [file for path in input_paths(settings) for file in sequence_files(path)]
+    sides = zip(input_paths(settings), animation_paths(settings), strict=True)
+    files = [file for side in sides for file in sequence_files(*side)]
     return files + [user_path(path) for path in (settings.markers, settings.rig) if path]
 
 
 def read_inputs(settings: DatasetSettings) -> Inputs:
-    source, target = (locate(path)[0] for path in input_paths(settings))
-    return pair_inputs(
-        settings, read_located(source, settings.source_clip), read_located(target, settings.target_clip)
-    )
+    files = (locate(path)[0] for path in input_paths(settings))
+    clips = settings.source_clip, settings.target_clip
+    return pair_inputs(settings, *map(read_located, files, clips, animation_paths(settings)))
 
 
 def pair_inputs(settings: DatasetSettings, source: Character, target: Character) -> Inputs:

@@ -10,11 +10,10 @@ from tasks.load.checks import bad_file
 
 FRAME_SUFFIXES = (".obj", ".ply", ".off")
 CACHE_SUFFIXES = (".pc2", ".mdd")
-GLTF_SUFFIXES = (".glb", ".gltf")
+GLTF_SUFFIXES = (".glb", ".gltf", ".vrm", ".fbx")  # all become a glTF in memory
 USD_SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
 READABLE = (".npz", ".abc", *GLTF_SUFFIXES, *FRAME_SUFFIXES, *CACHE_SUFFIXES, *USD_SUFFIXES)
 NUMBER = re.compile(r"(?:(?<=[._/])-)?[0-9]+")  # in walk-1 the dash is no sign, but in walk_-1 it is
-BLENDER_IMPORTERS = {".fbx": "FBX (.fbx)"}
 
 
 def user_path(given: str | Path) -> Path:
@@ -42,7 +41,7 @@ def locate(given: str | Path) -> tuple[list[Path], list[str]]:
     caches, frames = visible_files(candidates, CACHE_SUFFIXES), visible_files(candidates, FRAME_SUFFIXES)
     if len(frames) > 1 and (not caches or _is_numbered_series(frames)):
         return _frames_in_order(path, frames)
-    others = caches or visible_files(candidates, READABLE) or visible_files(candidates, (*BLENDER_IMPORTERS,))
+    others = caches or visible_files(candidates, READABLE)
     if len(others) == 1:
         return others, []
     if others:

@@ -15,6 +15,8 @@ class DatasetSettings:
     target: str
     source_clip: str | None
     target_clip: str | None
+    source_animation: str | None
+    target_animation: str | None
     source_clips: list[str]
     source_rest: int | None
     target_rest: int | None

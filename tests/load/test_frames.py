@@ -89,7 +89,6 @@ def test_other_normal_indices_are_no_other_connectivity(tmp_path):
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("a.fbx", "Blender: File > Import > FBX"),
         ("a.stl", ".glb"),
     ],
 )
@@ -102,7 +101,7 @@ def test_missing_paths(tmp_path):
     write_frames(tmp_path, ["horse.obj"])
     assert "Did you mean horse.obj?" in refusal(tmp_path / "hrose.obj")
     assert "no file matches" in refusal(tmp_path / "*.ply")
-    assert "only glTF files have named clips" in refusal(tmp_path / "horse.obj", "Walk")
+    assert "only glTF and FBX files have named clips" in refusal(tmp_path / "horse.obj", "Walk")
 
 
 def test_the_limit_is_met_before_later_frames_are_read(tmp_path, monkeypatch):

@@ -1,4 +1,5 @@
 import copy
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -14,7 +15,8 @@ from tests.export.scenes import png
 from tests.load.common import POLYGONS, PYRAMID, assert_sound_or_refused, fans, refusal, save
 from tests.load.gltf_builder import TRIANGLE, Gltf
 
-QUARTERS = np.arange(5) / 4
+HIDDEN = {"KHR_node_visibility": {"visible": False}}
+FRAMES = np.arange(25) / 24
 
 
 @pytest.fixture
@@ -29,10 +31,6 @@ def read(gltf, tmp_path):
 
 def close(actual, expected):
     np.testing.assert_allclose(actual, np.broadcast_to(expected, actual.shape), atol=1e-5)
-
-
-def keyed_every_quarter(gltf):
-    gltf.channel(gltf.add("nodes"), "scale", QUARTERS, np.ones((5, 3)))
 
 
 @given(
@@ -61,8 +59,7 @@ def test_every_storage_gives_the_same_triangles(scratch, dtype, index_type, padd
 def test_linear_rotation_turns_evenly_the_short_way(gltf, read):
     turn = Rotation.from_euler("z", 160, degrees=True)
     gltf.clip(gltf.node(), "rotation", [0, 1], [[0, 0, 0, 1], -turn.as_quat()])
-    keyed_every_quarter(gltf)
-    close(read().vertices, [(turn**t).apply(TRIANGLE) for t in QUARTERS])
+    close(read().vertices, [(turn**t).apply(TRIANGLE) for t in FRAMES])
 
 
 def test_steps_land_on_their_keys(gltf, read):
@@ -75,8 +72,8 @@ def test_steps_land_on_their_keys(gltf, read):
 def test_a_channel_holds_between_steps_and_outside_its_keys(gltf, read):
     gltf.clip(gltf.node(), "translation", [0.25, 0.75], [[1, 0, 0], [2, 0, 0]], "STEP")
     gltf.channel(0, "scale", [0.25, 0.75], [[1, 1, 1], [1, 3, 1]])
-    keyed_every_quarter(gltf)
-    close(read().vertices[:, 1, :2], [[1, 1], [1, 1], [1, 2], [2, 3], [2, 3]])
+    gltf.channel(gltf.node(), "translation", [0, 1], [[5, 0, 0], [6, 0, 0]])
+    close(read().vertices[::6, 1, :2], [[1, 1], [1, 1], [1, 2], [2, 3], [2, 3]])
 
 
 def test_cubic_splines(gltf, read):
@@ -90,8 +87,82 @@ def test_cubic_splines(gltf, read):
         np.stack([incoming, values, outgoing], 1).reshape(-1, 3),
         "CUBICSPLINE",
     )
-    keyed_every_quarter(gltf)
-    close(read().vertices, TRIANGLE + CubicHermiteSpline(keys, values, slopes)(QUARTERS)[:, None])
+    close(read().vertices, TRIANGLE + CubicHermiteSpline(keys, values, slopes)(FRAMES)[:, None])
+
+
+@pytest.mark.parametrize(
+    ("keys", "fps"),
+    [
+        (np.array([0, 4, 8, 12, 13, 14, 16, 20, 24]) / 24, 24),
+        (np.array([0, 7, 30]) / 30, 30),
+        (np.array([0, 2, 4, 6, 7, 8, 10, 12, 14]) / 60, 60),
+        ([0, 0.5, 1], 24),
+        ([0, 0.35, 1], 60),
+        (np.arange(13) / 12, 12),  # baked
+        (np.arange(30) / 2, 2),
+    ],
+)
+def test_every_key_is_a_frame_and_only_baked_keys_are_all_the_frames(gltf, read, keys, fps):
+    heights = np.arange(len(keys)) % 2
+    gltf.clip(gltf.node(), "translation", keys, np.outer(heights, [0, 1, 0]))
+    sequence = read()
+    assert sequence.fps == fps
+    close(sequence.vertices[:, 0, 1], np.interp(np.arange(round(keys[-1] * fps) + 1) / fps, keys, heights))
+
+
+@pytest.mark.parametrize("idler", ["camera", "hidden mesh", "joint without weights", "channel that holds"])
+def test_only_keys_that_move_the_character_set_the_length(gltf, read, idler):
+    attributes = {
+        "JOINTS_0": gltf.accessor(np.zeros((3, 4)), "uint8"),
+        "WEIGHTS_0": gltf.accessor([[1, 0, 0, 0]] * 3),
+    }
+    bone, spare = gltf.add("nodes"), gltf.add("nodes")
+    gltf.node(gltf.primitive(attributes=attributes), skin=gltf.add("skins", joints=[bone, spare]))
+    gltf.clip(bone, "translation", FRAMES, np.outer(FRAMES, [0, 1, 0]))
+    nodes = {"camera": gltf.add("nodes"), "hidden mesh": gltf.node(extensions=HIDDEN)}
+    sizes = np.ones(601) + np.arange(601) * (idler != "channel that holds")
+    node = bone if idler == "channel that holds" else nodes.get(idler, spare)
+    gltf.channel(node, "scale", np.arange(601) / 60, np.outer(sizes, [1, 1, 1]))
+    close(read().vertices, TRIANGLE + np.outer(FRAMES, [0, 1, 0])[:, None])
+
+
+def test_what_shows_during_the_clip_is_read(gltf, read):
+    gltf.node()
+    gltf.add("nodes", children=[2], extensions=HIDDEN)
+    gltf.node(name="Spare", translation=[5, 0, 0])
+    late = gltf.node(translation=[9, 0, 0], extensions=HIDDEN)
+    gltf.clip(late, "pointer", [0, 0.5, 1], [0, 1, 1], "STEP")
+    pointer = {"pointer": f"/nodes/{late}/extensions/KHR_node_visibility/visible"}
+    target = {"path": "pointer", "extensions": {"KHR_animation_pointer": pointer}}
+    gltf.json["animations"][0]["channels"][0]["target"] = target
+    sequence = read()
+    close(sequence.vertices[12:], np.vstack([TRIANGLE, TRIANGLE + np.array([9, 0, 0])]))
+    close(np.ptp(sequence.vertices[:12, 3:], axis=1), 0)
+    assert "Hidden, and left out: Spare." in sequence.notes
+
+
+@pytest.mark.parametrize("keyed", [1, 150])
+def test_a_deep_tree_does_not_hold_every_matrix_of_every_frame(gltf, read, monkeypatch, keyed):
+    monkeypatch.setattr("tasks.load.gltf.scene.MOST_MATRICES", 50_000)
+    for depth in range(150):
+        gltf.add("nodes", children=[depth + 1])
+    gltf.node()
+    times = np.array([0, 0.02, 0.04, 60])
+    gltf.add("animations", samplers=[], channels=[])
+    for node in range(keyed):
+        gltf.channel(node, "translation", times, np.outer(times, [1 / 60 / keyed, 0, 0]))
+    tracemalloc.start()
+    sequence, peak = read(), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    close(sequence.vertices[:, 1, 0], np.linspace(0, 1, 3001))
+    assert peak < 150 * 3001 * 128 / 3
+
+
+def test_a_buffer_may_be_a_link_to_another_folder(gltf, tmp_path):
+    gltf.node()
+    path = gltf.save(tmp_path / "model" / "a.gltf", uri="a.bin")
+    (tmp_path / "model" / "a.bin").symlink_to(save(tmp_path / "store" / "1234", gltf.data))
+    close(read_sequence(path).vertices, TRIANGLE)
 
 
 def test_parents_matrices_mirrors_and_the_default_scene(gltf, read):
@@ -133,7 +204,7 @@ def skinned_with_a_sparse_target(gltf):
 
 def test_morph_targets_come_before_the_skin_which_ignores_its_node(gltf, read):
     skinned_with_a_sparse_target(gltf)
-    close(read().vertices, [TRIANGLE, [[1, 0, 0], [0, 2.5, 0], [0, -1, 2]]])
+    close(read().vertices[[0, -1]], [TRIANGLE, [[1, 0, 0], [0, 2.5, 0], [0, -1, 2]]])
 
 
 def test_each_mesh_has_its_own_skin(gltf, read):
@@ -203,15 +274,11 @@ def test_a_buffer_beside_the_file(gltf, tmp_path):
     assert sequence_files(path) == [path, data]
 
 
-@pytest.mark.parametrize(
-    "uri", ["../a.bin", "%2e%2e/a.bin", "..\\a.bin", "{}", "file://{}", "link.bin", "http://{}"]
-)
+@pytest.mark.parametrize("uri", ["../a.bin", "%2e%2e/a.bin", "..\\a.bin", "{}", "file://{}", "http://{}"])
 @pytest.mark.parametrize("as_image", [False, True])
 def test_nothing_is_read_from_outside_the_folder(gltf, tmp_path, uri, as_image):
     gltf.node()
     outside = save(tmp_path / "a.bin", gltf.data)
-    (tmp_path / "model").mkdir()
-    (tmp_path / "model" / "link.bin").symlink_to(outside)
     uri = uri.format(outside)
     if as_image:
         gltf.add("images", uri=uri)
@@ -223,14 +290,14 @@ def test_nothing_is_read_from_outside_the_folder(gltf, tmp_path, uri, as_image):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda g: g.json.update(extensionsRequired=["KHR_draco_mesh_compression"]), "Draco"),
-        (lambda g: g.json.update(extensionsRequired=["EXT_meshopt_compression"]), "EXT_meshopt_compression"),
+        (lambda g: g.json.update(extensionsRequired=["KHR_texture_basisu"]), "Basis Universal"),
+        (lambda g: g.json["nodes"][0].update(extensions=HIDDEN), "all of its meshes are hidden"),
         (lambda g: g.json["accessors"][0].update(count=3 * 10**11), "claims 300,000,000,000"),
         (lambda g: g.json["nodes"][0].update(children=[0]), "its own ancestor"),
         (lambda g: g.json["meshes"][0]["primitives"][0].update(mode=0), "point cloud"),
         (lambda g: g.node(g.primitive(indices=g.accessor([0, 1, 3], "uint8"))), "out of range"),
         (lambda g: g.node(g.primitive(TRIANGLE * np.nan)), "NaN"),
-        (lambda g: g.clip(0, "scale", [0, 0.001, 0.002, 1e6], np.ones((4, 3))), "frames is past the limit"),
+        (lambda g: g.clip(0, "scale", [0, 0.001, 0.002, 1e6], np.eye(4, 3)), "frames is past the limit"),
     ],
 )
 def test_bad_files_are_refused(gltf, tmp_path, change, cause):

@@ -2,17 +2,21 @@
 
 import re
 from collections import Counter
+from collections.abc import Container
+from copy import copy
 
 import numpy as np
 
 from tasks.load.checks import bad_file
-from tasks.load.gltf.document import Document, Item
+from tasks.load.gltf.document import VISIBILITY, Document, Item, is_still
 from tasks.load.keyframes import sample_times
 from tasks.model.arrays import Floats
 
 MOST_LISTED_CLIPS = 60
 KEY_ROUNDING = 1e-4  # seconds
-NODE_POINTER = re.compile(r"/nodes/([0-9]+)/(translation|rotation|scale|weights)")
+NODE_POINTER = re.compile(
+    rf"/nodes/([0-9]+)/(?:extensions/{VISIBILITY}/)?(translation|rotation|scale|weights|visible)"
+)
 
 
 def clip_names(document: Document) -> list[str]:
@@ -39,16 +43,21 @@ def choose_clip(document: Document, wanted: str | None) -> Item | None:
     choices = [end if endings.count(end) == 1 else name for name, end in zip(names, endings, strict=True)]
     listed = ", ".join(choices[:MOST_LISTED_CLIPS]) + ", ..." * (len(choices) > MOST_LISTED_CLIPS)
     raise bad_file(
-        document.path,
+        document.clips_path,
         f"it has {len(clips)} clips and none was chosen" if wanted is None else cause,
         f"Set dataset.source_clip, dataset.target_clip or (to convert) clip to one of: {listed}.",
     )
 
 
 class Animation:
-    """One clip at even times. With no clip there is a single frame."""
+    """One clip at even times. With no clip there is a single frame.
 
-    def __init__(self, document: Document, clip: Item | None, notes: list[str]) -> None:
+    Its length and rate are those of the channels that change a node in `movers`, or any node.
+    """
+
+    def __init__(
+        self, document: Document, clip: Item | None, notes: list[str], movers: Container[int] | None = None
+    ) -> None:
         self.document = document
         self.samplers: dict[tuple[int, str], Item] = {}
         for channel in clip["channels"] if clip else ():
@@ -58,8 +67,23 @@ class Animation:
             if clip and (named or "node" in target):
                 key = (int(named[1]), named[2]) if named else (target["node"], target["path"])
                 self.samplers[key] = clip["samplers"][channel["sampler"]]
-        keys = [document.array(index).ravel() for index in {s["input"] for s in self.samplers.values()}]
-        self.times, self.fps = sample_times(document.path, np.concatenate([[], *keys]), notes)
+        moving = [sampler for (node, _), sampler in self.samplers.items() if movers is None or node in movers]
+        timed = [sampler for sampler in moving if self._changes(sampler)] or moving
+        keys = [document.array(index).ravel() for index in {sampler["input"] for sampler in timed}]
+        self.times, self.fps = sample_times(document.clips_path, np.concatenate([[], *keys]), notes)
+
+    def _changes(self, sampler: Item) -> bool:
+        values = self.document.array(sampler["output"])
+        values = values.reshape(self.document.item("accessors", sampler["input"])["count"], -1)
+        if sampler.get("interpolation") == "CUBICSPLINE":
+            incoming, values, outgoing = np.split(values, 3, axis=1)
+            return bool(incoming[1:].any() or outgoing[:-1].any()) or not is_still(values)
+        return not is_still(values)
+
+    def during(self, frames: slice) -> "Animation":
+        part = copy(self)
+        part.times = self.times[frames]
+        return part
 
     def values(self, node: int, path: str, rest: list[float]) -> Floats:
         """A node's property: [T, width], or [1, width] where it is not animated."""

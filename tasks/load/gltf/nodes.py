@@ -6,8 +6,10 @@ import numpy as np
 
 from tasks.load.checks import bad_file
 from tasks.load.gltf.animation import Animation
-from tasks.load.gltf.document import Document
-from tasks.model.arrays import Floats
+from tasks.load.gltf.document import VISIBILITY, Document
+from tasks.model.arrays import Floats, Mask
+
+IDENTITY = np.eye(4)[None]
 
 
 class Nodes:
@@ -18,8 +20,10 @@ class Nodes:
         self.document, self.animation = document, animation
         nodes = document.all("nodes")
         self.parent = {child: index for index, node in enumerate(nodes) for child in node.get("children", ())}
-        self._world: dict[int | None, Floats] = {None: np.eye(4)[None]}
-        self._world.update((pinned or {}).items())
+        # A node's world matrix is the product of these two. Only animated nodes add a matrix for each frame.
+        self._world: dict[int | None, tuple[Floats, Floats]] = {None: (IDENTITY, IDENTITY)}
+        self._world.update((node, (world, IDENTITY)) for node, world in (pinned or {}).items())
+        self._shown: dict[int | None, Mask] = {None: np.ones(1, bool)}
 
     def with_meshes(self) -> list[int]:
         """The nodes of the default scene that hold a mesh, in file order."""
@@ -48,10 +52,22 @@ class Nodes:
     def world(self, node: int) -> Floats:
         """[T, 4, 4], or [1, 4, 4] for a node that never moves."""
         for index in reversed(self.lineage(node, self._world)):
-            self._world[index] = self._world[self.parent.get(index)] @ self._local(index)
-        return self._world[node]
+            (moving, fixed), local = self._world[self.parent.get(index)], self.local(index)
+            self._world[index] = (
+                (moving, fixed @ local) if len(local) == 1 else (moving @ (fixed @ local), IDENTITY)
+            )
+        return np.matmul(*self._world[node])
 
-    def _local(self, index: int) -> Floats:
+    def shown(self, node: int) -> Mask:
+        """[T] or [1]. A hidden node hides all that is under it."""
+        for index in reversed(self.lineage(node, self._shown)):
+            stated = self.document.item("nodes", index).get("extensions", {}).get(VISIBILITY, {})
+            own = self.animation.values(index, "visible", [stated.get("visible", True)])[:, 0] > 0
+            above = self._shown[self.parent.get(index)]
+            self._shown[index] = above if own.all() else above & own
+        return self._shown[node]
+
+    def local(self, index: int) -> Floats:
         node = self.document.item("nodes", index)
         rest = {"translation": [0.0] * 3, "rotation": [0.0, 0, 0, 1], "scale": [1.0] * 3}
         if "matrix" in node and not any((index, path) in self.animation.samplers for path in rest):

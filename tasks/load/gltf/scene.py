@@ -1,19 +1,19 @@
 """A whole glTF scene as one welded character."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from tasks.load.checks import bad_file, check_faces, check_finite, check_size
-from tasks.load.gltf.animation import Animation, choose_clip
+from tasks.load.gltf.animation import choose_clip
 from tasks.load.gltf.deform import deform, rest_transform
-from tasks.load.gltf.document import COMPRESSIONS, Document, Item
+from tasks.load.gltf.document import Document, Item
 from tasks.load.gltf.materials import Materials
+from tasks.load.gltf.movers import Movers
 from tasks.load.gltf.nodes import Nodes
+from tasks.load.gltf.opening import explained, open_document
 from tasks.load.gltf.skin import read_skin
 from tasks.load.merge import merge_appearances
 from tasks.load.shading import authored_shading
@@ -24,31 +24,18 @@ from tasks.model.character import Character
 
 TRIANGLES, STRIP, FAN = 4, 5, 6
 CORNERS_PER_VERTEX = 6  # so many copies of each vertex does an unindexed mesh hold
+MOST_MATRICES = 1_000_000  # at one time, at 128 bytes each
 
 
-@contextmanager
-def explained(path: Path) -> Iterator[None]:
-    """Any field of the JSON may be missing or of the wrong type or shape."""
-    try:
-        yield
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        detail = f"{error} is missing or unknown" if isinstance(error, KeyError) else str(error)[:100]
-        raise bad_file(path, f"it is not valid glTF ({detail})") from error
-
-
-def gltf_companions(path: Path) -> list[Path]:
+def read_gltf(path: Path, clip: str | None, animation: Path | None = None) -> Character:
+    """Reads VRM and FBX too."""
     with explained(path):
-        return [file for file in Document(path).files.values() if file.is_file()]
-
-
-def read_gltf(path: Path, clip: str | None) -> Character:
-    with explained(path):
-        return _read(Document(path), clip)
+        return _read(open_document(path, animation), clip)
 
 
 def _read(document: Document, clip: str | None) -> Character:
-    notes: list[str] = []
-    animation = Animation(document, choose_clip(document, clip), notes)
+    notes = document.notes
+    animation = Movers(document).animation(choose_clip(document, clip), notes)
     nodes, materials = Nodes(document, animation), Materials(document, notes)
     groups = _primitive_groups(nodes, notes)
     counts = [_vertex_count(document, group[0]) for _, group in groups]
@@ -56,10 +43,13 @@ def _read(document: Document, clip: str | None) -> Character:
     check_size(document.path, frames, total // CORNERS_PER_VERTEX, held=total)
 
     vertices = np.empty((frames, total, 3), np.float32)
+    per_frame = len(animation.samplers) + sum(len(skin["joints"]) for skin in document.all("skins"))
+    block = max(MOST_MATRICES // (per_frame + 1), 1)
+    mirrors = _fill(nodes, groups, np.split(vertices, np.cumsum(counts)[:-1], axis=1), block)
+    some = Nodes(document, animation.during(slice(None, None, -(-frames // block))))
     faces, looks, start = [], [], 0
-    for (node, group), count in zip(groups, counts, strict=True):
-        mirrored = deform(nodes, node, group[0], vertices[:, start : start + count])
-        linear = rest_transform(nodes, node, group[0])
+    for (node, group), count, mirrored in zip(groups, counts, mirrors, strict=True):
+        linear = rest_transform(some, node, group[0])
         for primitive in group:
             triangles = _triangles(document, primitive, count)[:, [0, 2, 1] if mirrored else [0, 1, 2]]
             shading = _shading(document, primitive, triangles, linear)
@@ -68,11 +58,11 @@ def _read(document: Document, clip: str | None) -> Character:
         check_size(document.path, 0, 0, sum(map(len, faces)))
         start += count
     check_finite(document.path, vertices)
-    vertices, number = weld(vertices)
+    vertices, number = _as_numbered(document, groups, vertices) if document.numbering else weld(vertices)
     sizes, welded = [len(part) for part in faces], number[np.concatenate(faces)]
     holders, part = np.unique([node for node, group in groups for _ in group], return_inverse=True)
     primitives = [(node, group[0], count) for (node, group), count in zip(groups, counts, strict=True)]
-    return Character(
+    character = Character(
         vertices,
         welded,
         animation.fps,
@@ -84,6 +74,46 @@ def _read(document: Document, clip: str | None) -> Character:
         np.repeat(part, sizes),
         read_skin(document, primitives, np.unique(number, return_index=True)[1], welded, vertices),
     )
+    return _in_file_order(document, groups, character) if document.numbering else character
+
+
+def _fill(nodes: Nodes, groups: list[tuple[int, list[Item]]], outs: list[Floats], block: int) -> list[bool]:
+    """Poses each group in its `out`, `block` frames at a time. Returns which are mirrored."""
+    mirrors = []
+    for start in range(0, len(nodes.animation.times), block):
+        frames = slice(start, start + block)
+        posed = Nodes(nodes.document, nodes.animation.during(frames))
+        mirrors.append(
+            [
+                deform(posed, node, group[0], out[frames])
+                for (node, group), out in zip(groups, outs, strict=True)
+            ]
+        )
+    for (node, _), out in zip(groups, outs, strict=True):
+        for frame in np.flatnonzero(~nodes.shown(node)):
+            out[frame] = out[frame].mean(axis=0)
+    return mirrors[0]
+
+
+def _as_numbered(
+    document: Document, groups: list[tuple[int, list[Item]]], vertices: Floats
+) -> tuple[Floats, Ints]:
+    """As `weld`, for a file that numbers its own vertices."""
+    own = [document.numbering[group[0]["attributes"]["POSITION"]] for _, group in groups]
+    starts = np.cumsum([0, *(numbers.max() + 1 for numbers in own[:-1])])
+    number = np.concatenate([numbers + start for numbers, start in zip(own, starts, strict=True)])
+    kept = np.unique(number, return_index=True)[1]
+    return vertices if len(kept) == len(number) else vertices.take(kept, axis=1), number
+
+
+def _in_file_order(
+    document: Document, groups: list[tuple[int, list[Item]]], character: Character
+) -> Character:
+    """glTF keeps a mesh's triangles apart by material."""
+    numbers = np.concatenate([document.numbering[own["indices"]] for _, group in groups for own in group])
+    assert character.face_part is not None and character.appearance
+    order = np.lexsort((numbers, character.face_part))
+    return replace(character, faces=character.faces[order], appearance=character.appearance.of_faces(order))
 
 
 def _shading(document: Document, primitive: Item, faces: Ints, linear: Floats) -> Shading:
@@ -101,10 +131,15 @@ def _part_name(document: Document, index: int) -> str:
 
 def _primitive_groups(nodes: Nodes, notes: list[str]) -> list[tuple[int, list[Item]]]:
     """Each node's triangle primitives, grouped where they share their vertices."""
-    document, others = nodes.document, 0
+    document, others, hidden = nodes.document, 0, []
     groups: dict[tuple[int, str], list[Item]] = {}
     for index in nodes.with_meshes():
-        node = document.item("nodes", index)
+        node, shown = document.item("nodes", index), nodes.shown(index)
+        if not shown.any():
+            hidden.append(_part_name(document, index))
+            continue
+        if not shown.all():
+            notes.append(f"{_part_name(document, index)} is a point in the frames in which it is hidden.")
         if "EXT_mesh_gpu_instancing" in node.get("extensions", {}):
             raise document.unsupported("EXT_mesh_gpu_instancing")
         for primitive in document.item("meshes", node["mesh"])["primitives"]:
@@ -116,6 +151,17 @@ def _primitive_groups(nodes: Nodes, notes: list[str]) -> list[tuple[int, list[It
                 groups.setdefault((index, vertex_data), []).append(primitive)
             else:
                 others += 1
+    if hidden and not groups:
+        raise bad_file(document.path, "all of its meshes are hidden", "Show one, and export it again.")
+    if hidden:
+        notes.append(f"Hidden, and left out: {', '.join(hidden)}.")
+    if not groups and not others and document.all("animations"):
+        raise bad_file(
+            document.path,
+            "it holds animation but no mesh",
+            "Give the character's file, and this one as dataset.source_animation, dataset.target_animation "
+            "or (to convert) animation.",
+        )
     if not groups:
         cause = (
             "it holds only points or lines, as a point cloud does" if others else "its scene holds no mesh"
@@ -130,8 +176,6 @@ def _vertex_count(document: Document, primitive: Item) -> int:
     positions = primitive["attributes"]["POSITION"]
     if "bufferView" in document.item("accessors", positions):
         return len(document.array(positions))
-    for name in COMPRESSIONS.keys() & primitive.get("extensions", {}):
-        raise document.unsupported(name)
     return document.item("accessors", positions)["count"]
 
 

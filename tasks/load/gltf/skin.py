@@ -43,9 +43,10 @@ def read_skin(
             deform(nodes, node, primitive, own)
         return np.concatenate(points, axis=1)[0, kept]
 
+    roles = _humanoid_roles(document)
     binds = np.array([bound.world(node)[0] for node in bones])
     skin = Skin(
-        tuple(str(document.item("nodes", node).get("name") or "") for node in bones),
+        tuple(str(roles.get(node) or document.item("nodes", node).get("name") or "") for node in bones),
         np.array([number.get(scene.parent.get(node, -1), -1) for node in bones]),
         binds[:, :3, 3],
         weights[:, bones],
@@ -55,6 +56,17 @@ def read_skin(
         binds,
     )
     return upright(skin, faces, frames, vertices(scene))
+
+
+def _humanoid_roles(document: Document) -> dict[int, str]:
+    """VRM says which node is which bone, such as leftUpperArm, whatever the artist called it."""
+    extensions = document.json.get("extensions", {})
+    newer, older = (
+        extensions.get(name, {}).get("humanoid", {}).get("humanBones") for name in ("VRMC_vrm", "VRM")
+    )
+    if newer:
+        return {bone["node"]: role for role, bone in newer.items()}
+    return {bone.get("node"): bone.get("bone") for bone in older or ()}
 
 
 def _weights(scene: Nodes, rigging: set[int], node: int, primitive: Item, count: int) -> sp.csr_matrix:

@@ -1,0 +1,1 @@
+"""FBX, read by ufbx and restated as a glTF in memory."""
