@@ -9,7 +9,7 @@ import numpy as np
 
 from tasks.geometry.colors import pixels_of
 from tasks.load.channels import Channel, factors, packed, with_alpha
-from tasks.load.textures import find_beside, read_texture
+from tasks.load.textures import find_beside, placed, read_texture
 from tasks.model.appearance import (
     BLACK,
     NEUTRAL_GREY,
@@ -105,9 +105,8 @@ def _texture(library: Path, statement: str, notes: list[str]) -> Texture | None:
     wrap = Wrap.clamp if re.search(r"-clamp\s+on", options) else Wrap.repeat
     transform = UvTransform(option("o", 0, 0), 0, option("s", 1, 1))
     return texture and replace(
-        texture,
+        placed(texture, transform),
         wrap_u=wrap,
         wrap_v=wrap,
-        transform=None if transform == UvTransform() else transform,
         strength=option("bm", 1)[0],
     )

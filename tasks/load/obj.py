@@ -13,7 +13,7 @@ from tasks.load.merge import merge_appearances
 from tasks.load.mesh_file import MeshFile, number_table, read_text, tokens_by_line
 from tasks.load.polygons import run_starts
 from tasks.load.shading import authored_shading, polygon_shading
-from tasks.load.textures import find_beside
+from tasks.load.textures import texture_files
 from tasks.model.appearance import FLAT, Appearance, Material, Shading, to_linear
 from tasks.model.arrays import Floats, Ints
 from tasks.model.errors import InputError
@@ -161,13 +161,23 @@ class ObjFile(MeshFile):
 
     def _colors(self, notes: list[str]) -> Floats | None:
         if len(self.vertex_lines[0].partition("#")[0].split()) < 6:
-            return None
+            return self._polypaint(notes)
         try:
             colors = np.nan_to_num(self._table("v", self.vertex_lines, 6)[:, 3:])
         except InputError:
             notes.append("Only some vertices have a colour, so vertex colours are left out.")
             return None
         return to_linear(colors / 255 if colors.max() > 2 else colors)
+
+    def _polypaint(self, notes: list[str]) -> Floats | None:
+        """ZBrush's comments, with a byte each of mask, red, green and blue for every vertex."""
+        digits = "".join("".join(self._lines("#MRGB")).split())
+        if not digits:
+            return None
+        if len(digits) != 8 * len(self.vertices) or re.search("[^0-9a-fA-F]", digits):
+            notes.append("The #MRGB lines do not hold one colour for each vertex, so they are left out.")
+            return None
+        return to_linear(np.frombuffer(bytes.fromhex(digits), np.uint8).reshape(-1, 4)[:, 1:] / 255)
 
     def _materials(self, notes: list[str]) -> tuple[tuple[Material, ...], Ints]:
         known: dict[str, tuple[Path, dict[str, str]]] = {}
@@ -200,9 +210,10 @@ def obj_companions(path: Path) -> list[Path]:
     statements = re.findall(r"mtllib[ \t](.*)", read_text(path))
     libraries = [file for statement in statements for file in mtl.library_files(path, statement)]
     textures = [
-        find_beside(file, name)
+        texture
         for file in libraries
         for body in mtl.read_library(file).values()
         for name in mtl.texture_names(body)
+        for texture in texture_files(file, name).values()
     ]
-    return libraries + [texture for texture in textures if texture]
+    return libraries + textures

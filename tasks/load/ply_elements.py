@@ -16,6 +16,7 @@ CLASSIC_TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "in
 TYPES = CLASSIC_TYPES | {"float": "f4", "double": "f8", "int64": "i8", "uint64": "u8"}
 TYPES |= {np.dtype(code).name: code for code in TYPES.values()}
 BYTE_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
+MESH_ELEMENTS = ("vertex", "face", "tristrips")
 HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*ply\s(.*?)[\r\n][ \t]*end_header[ \t]*(\r\n|\n|\r)", re.DOTALL)
 
 
@@ -52,11 +53,12 @@ def read_elements(path: Path) -> tuple[dict[str, Element], list[str]]:
         raise cut_off(path, "it has no whole PLY header")
     elements, comments, is_text = _parse_header(path, header[1].decode(errors="surrogateescape"))
     offset = header.end()
-    if not is_text and header[2] == b"\r\n" and b"\r\n" not in header[0][:-2]:
+    if not is_text and header[2] == b"\r\n" and b"\n" not in header[0][:-2].strip():
         offset -= 1  # lines end in CR alone, and the LF is data
     lines = [row for row in data[offset:].decode("latin-1").splitlines() if row.strip()] if is_text else []
     read: dict[str, Element] = {}
-    for element in elements:
+    needed = [k for k, element in enumerate(elements) if element.name in MESH_ELEMENTS]
+    for element in elements[: max(needed, default=-1) + 1]:
         if is_text:
             element.body, lines = lines[: element.rows], lines[element.rows :]
             if len(element.body) < element.rows:
@@ -65,8 +67,6 @@ def read_elements(path: Path) -> tuple[dict[str, Element], list[str]]:
             element._columns, end = _binary_columns(path, element, data, offset)
             element.body, offset = data[offset:end], end
         read[element.name] = element
-        if "vertex" in read and "face" in read:
-            break
     return read, comments
 
 

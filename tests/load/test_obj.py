@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tasks.load.sequence import read_sequence, sequence_files
-from tests.export.scenes import png
+from tests.export.scenes import BLUE, RED, png
+from tests.export.test_formats import centre_colors
 from tests.load.common import PYRAMID, assert_mesh, meshes, numbers, obj_text, refusal, save
 
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
@@ -99,3 +100,30 @@ def test_vertex_colours_become_linear(tmp_path):
 )
 def test_bad_files_are_refused(tmp_path, text, cause):
     assert cause in refusal(save(tmp_path / "a.obj", text))
+
+
+def test_zbrush_polypaint_gives_vertex_colours(tmp_path):
+    text = TRIANGLE + "#MRGB ffff0000000000FF\n#MRGB ff00ff00\nf 1 2 3\n"
+    assert read_sequence(save(tmp_path / "a.obj", text)).appearance.colors.tolist() == [
+        [[1, 0, 0], [0, 0, 1], [0, 1, 0]]
+    ]
+    short = read_sequence(save(tmp_path / "a.obj", text.replace("#MRGB ff00ff00\n", "")))
+    assert short.appearance is None and "#MRGB" in short.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("statement", "color"),
+    [
+        ("a.1001.png", RED),
+        ("-o 0.5 0 0 a.1001.png", BLUE),
+        ("-s 3 1 1 a.1001.png", BLUE),
+        ("-o 1 0 a.<UDIM>.png", BLUE),
+    ],
+)
+def test_a_map_is_placed_as_its_options_and_tiles_say(tmp_path, statement, color):
+    save(tmp_path / "a.1001.png", png([[[255, 0, 0]] * 4 + [[0, 0, 255]] * 4]))
+    tile = save(tmp_path / "a.1002.png", png([[[0, 0, 255]] * 8]))
+    save(tmp_path / "a.mtl", f"newmtl a\nmap_Kd {statement}\n")
+    path = save(tmp_path / "a.obj", f"mtllib a.mtl\n{TRIANGLE}vt 0.25 0.5\nusemtl a\nf 1/1 2/1 3/1\n")
+    np.testing.assert_allclose(centre_colors(read_sequence(path)), [color])
+    assert (tile in sequence_files(path)) == ("UDIM" in statement)

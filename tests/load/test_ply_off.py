@@ -91,3 +91,32 @@ def test_bad_ply_is_refused(tmp_path, encoding, change, cause):
 )
 def test_bad_meshes_are_refused(tmp_path, name, content, cause):
     assert cause in refusal(save(tmp_path / name, content))
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_binary_header_may_end_otherwise_than_its_lines(tmp_path, newline, ending):
+    content = ply_bytes(encoding="binary_little_endian", newline=newline)
+    content = content.replace(f"end_header{newline}".encode(), f"end_header{ending}".encode())
+    assert_mesh(read_sequence(save(tmp_path / "a.ply", content)))
+
+
+def test_after_a_header_with_cr_alone_an_lf_is_data(tmp_path):
+    points = PYRAMID.copy()
+    points[0, 0] = np.frombuffer(b"\n\0\0?", "<f4")[0]
+    content = ply_bytes(points, encoding="binary_little_endian", newline="\r")
+    assert_mesh(read_sequence(save(tmp_path / "a.ply", content)), points)
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_triangle_strips_alternate_restart_and_follow_the_faces(tmp_path, encoding):
+    header = f"ply\nformat {encoding} 1.0\nelement vertex 5\n" + "".join(f"property int {k}\n" for k in "xyz")
+    for element, rows in (("face", 1), ("tristrips", 2)):
+        header += f"element {element} {rows}\nproperty list int int vertex_indices\n"
+    points = (4 * PYRAMID).astype(int)
+    lists = [[0, 3, 4], [0, 1, 2, 3, 4, -1, 4, 3, 2], [1, 0, 4, 4, 2, 2, 3, 0]]
+    rows, order = [*points, *([len(own), *own] for own in lists)], ENCODINGS[encoding]
+    body = (np.array(row, f"{order}i4").tobytes() if order else f"{numbers(row)}\n".encode() for row in rows)
+    path = save(tmp_path / "a.ply", f"{header}end_header\n".encode() + b"".join(body))
+    triangles = [[0, 3, 4], [0, 1, 2], [2, 1, 3], [2, 3, 4], [4, 3, 2], [1, 0, 4], [3, 2, 0]]
+    assert_mesh(read_sequence(path), points, triangles)
