@@ -1,6 +1,6 @@
 """Which frames of the inputs a schedule uses."""
 
-from tasks.geometry.full_size import full_size_frames
+from tasks.geometry.full_size import full_size_frames, starts_with_stray_pose
 from tasks.model.errors import require
 from tasks.model.schedule import ScheduleSettings
 from tasks.model.sequence import MeshSequence
@@ -8,9 +8,12 @@ from tasks.model.timing import Playback
 
 
 def used_frames(sequence: MeshSequence, side: str, schedule: ScheduleSettings) -> Playback:
-    """The side's range, played once, without the frames at its ends in which it is scaled down."""
+    """The side's range, played once, without the frames at its ends in which it is scaled down.
+
+    A stray first pose plays only if the user's range asks for it.
+    """
     count = len(sequence.vertices)
-    first, last = getattr(schedule, f"{side}_range") or (0, count - 1)
+    first, last = getattr(schedule, f"{side}_range") or (int(starts_with_stray_pose(sequence)), count - 1)
     require(
         last < count, f"schedule.{side}_range ends at {last}, but the {side} has frames 0 to {count - 1}."
     )
