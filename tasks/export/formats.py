@@ -15,6 +15,7 @@ SUFFIXES = {f".{kind.value}": kind for kind in Format if kind is not Format.skin
 }
 FRAME_FORMATS = (Format.obj, Format.ply)
 CACHE_FORMATS = (Format.pc2, Format.mdd)
+EXTRAS = {Format.usd: ("USD", "pxr", "usd-core"), Format.abc: ("Alembic", "alembic3d", "alembic3d")}
 
 
 def format_of(path: Path) -> Format:
@@ -24,8 +25,12 @@ def format_of(path: Path) -> Format:
         raise OutputError(
             f"{path}: this file type cannot be written. End the name in one of {' '.join(SUFFIXES)}."
         )
-    if kind is Format.usd and not find_spec("pxr"):
-        raise OutputError(f"{path}: USD needs the usd extra. Install it with: pip install usd-core")
+    if kind in EXTRAS:
+        name, module, package = EXTRAS[kind]
+        if not find_spec(module):
+            raise OutputError(
+                f"{path}: {name} needs the {kind.value} extra. Install it with: pip install {package}"
+            )
     return kind
 
 
@@ -67,6 +72,10 @@ def write_clip(path: Path, clip: Clip, single_file: bool = False) -> list[str]:
         from tasks.export.usd import write_usd
 
         notes += write_usd(path, clip)
+    elif kind is Format.abc:
+        from tasks.export.alembic import write_alembic
+
+        notes += write_alembic(path, clip)
     elif kind in CACHE_FORMATS:
         notes += write_point_cache(path, clip)
     elif kind in FRAME_FORMATS:

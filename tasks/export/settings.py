@@ -10,6 +10,7 @@ class Format(Enum):
     npz = "npz"
     glb = "glb"
     usd = "usd"
+    abc = "abc"
     obj = "obj"
     ply = "ply"
     pc2 = "pc2"

@@ -7,7 +7,7 @@ import numpy as np
 from pxr import Ar, UsdShade
 
 from tasks.load.channels import Channel, factors, packed, with_alpha
-from tasks.load.textures import decode_texture
+from tasks.load.textures import UDIM, decode_texture, decode_tiles, placed
 from tasks.model.appearance import BLACK, NEUTRAL_GREY, WHITE, AlphaMode, Material, Texture, UvTransform, Wrap
 
 DEFAULT_IOR = 1.5
@@ -31,14 +31,17 @@ class Socket(NamedTuple):
 
 
 class UsdMaterials:
-    def __init__(self, time: float, notes: list[str]) -> None:
-        self.time, self.notes = time, notes
+    def __init__(self, notes: list[str]) -> None:
+        self.notes = notes
+        self.time = 0.0  # the time code at which values are read
         self._known: dict[Any, Surface] = {}
-        self._images: dict[str, Texture | None] = {}
+        self._images: dict[tuple[str, bool], Texture | None] = {}
 
     def bound(self, prim: Any, uv_names: tuple[str, ...], double_sided: bool) -> Surface | None:
         """On a mesh with these UV sets. None if there is no material, or it has no preview surface."""
-        material, _ = UsdShade.MaterialBindingAPI(prim).ComputeBoundMaterial()
+        binding = UsdShade.MaterialBindingAPI(prim)
+        # Either purpose falls back on the binding for all purposes.
+        material = binding.ComputeBoundMaterial("preview")[0] or binding.ComputeBoundMaterial("full")[0]
         shader = material.ComputeSurfaceSource()[0] if material else None
         if not shader or shader.GetShaderId() != "UsdPreviewSurface":
             if material:
@@ -117,12 +120,7 @@ class UsdMaterials:
         return None, ""
 
     def _texture(self, sampler: Any, uv_names: tuple[str, ...]) -> Texture | None:
-        file = self._value(sampler, "file")
-        found, name = getattr(file, "resolvedPath", ""), getattr(file, "path", "of a material")
-        if (key := found or name) not in self._images:
-            asset = Ar.GetResolver().OpenAsset(Ar.ResolvedPath(found)) if found else None
-            self._images[key] = decode_texture(bytes(asset.GetBuffer()) if asset else None, name, self.notes)
-        image, transform, feed = self._images[key], UvTransform(), (sampler, "st")
+        transform, feed = UvTransform(), (sampler, "st")
         if placer := self._upstream(sampler, "st", "UsdTransform2d")[0]:
             feed = placer, "in"
             transform = UvTransform(
@@ -132,10 +130,29 @@ class UsdMaterials:
             )
         reader, _ = self._upstream(*feed, "UsdPrimvarReader_float2")
         uv_name = reader and self._value(reader, "varname")
+        image = self._image(sampler, is_turned=bool(transform.rotation))
         return image and replace(
-            image,
+            placed(image, transform),
             wrap_u=Wrap.__members__.get(self._value(sampler, "wrapS"), Wrap.repeat),
             wrap_v=Wrap.__members__.get(self._value(sampler, "wrapT"), Wrap.repeat),
             uv_set=uv_names.index(uv_name) if uv_name in uv_names else 0,
-            transform=None if transform == UvTransform() else transform,
         )
+
+    def _image(self, sampler: Any, is_turned: bool) -> Texture | None:
+        file = self._value(sampler, "file")
+        found, name = getattr(file, "resolvedPath", ""), getattr(file, "path", "of a material")
+        if UDIM not in name:
+            if (key := (found or name, False)) not in self._images:
+                self._images[key] = decode_texture(_asset_bytes(found), name, self.notes)
+            return self._images[key]
+        layer = self._sources(sampler, "file")[0].GetPropertyStack(self.time)[0].layer
+        if (key := (layer.ComputeAbsolutePath(name), is_turned)) not in self._images:
+            tiles = UsdShade.UdimUtils.ResolveUdimTilePaths(name, layer)
+            contents = {int(number): _asset_bytes(tile) for tile, number in tiles}
+            self._images[key] = decode_tiles(contents, name, self.notes, square=is_turned)
+        return self._images[key]
+
+
+def _asset_bytes(resolved: str) -> bytes | None:
+    asset = Ar.GetResolver().OpenAsset(Ar.ResolvedPath(resolved)) if resolved else None
+    return bytes(asset.GetBuffer()) if asset else None

@@ -10,23 +10,23 @@ from tasks.model.arrays import Floats
 from tasks.model.character import Skin
 
 
-def read_skin(stage: Any, meshes: list[Any], time: float) -> Skin | None:
-    """A mesh that is bound to no skeleton gets a bone of its own."""
+def read_skin(stage: Any, meshes: list[tuple[Any, float]]) -> Skin | None:
+    """Each mesh comes with the time at which it appears. One with no skeleton gets a bone of its own."""
     names, parents, joints = list[str](), list[int](), list[Floats]()
     bound: dict[Any, tuple[Any, int, list[str], Floats]] = {}
-    for skeleton, queries in _bindings(stage):
+    for skeleton, queries in _bindings(stage, UsdSkel.Cache()):
         tokens, binds = list(skeleton.GetJointsAttr().Get() or ()), skeleton.GetBindTransformsAttr().Get()
         if not tokens or len(binds or ()) != len(tokens):
             continue
         binds, first = np.array(binds), len(names)
-        placement = _placement(skeleton, binds, time)
+        placement = _placement(skeleton, binds, min(time for _, time in meshes))
         names += [token.rpartition("/")[2] for token in tokens]
         parents += [-1 if k < 0 else first + k for k in UsdSkel.Topology(tokens).GetParentIndices()]
         joints += list((binds @ placement)[:, 3, :3])
         bound |= {query.GetPrim(): (query, first, tokens, placement) for query in queries}
 
     skeletal, poses, bones, shares = len(names), [], [], []
-    for mesh in meshes:
+    for mesh, time in meshes:
         points = np.array(mesh.GetPointsAttr().Get(time), float)
         query, first, tokens, placement = bound.get(mesh.GetPrim(), (None, 0, [], np.eye(4)))
         if found := query and query.HasJointInfluences() and query.ComputeVaryingJointInfluences(len(points)):
@@ -68,8 +68,18 @@ def read_skin(stage: Any, meshes: list[Any], time: float) -> Skin | None:
     )
 
 
-def _bindings(stage: Any) -> list[tuple[Any, list[Any]]]:
-    cache, found = UsdSkel.Cache(), []
+def skeleton_queries(stage: Any) -> dict[Any, Any]:
+    """For each prim that is bound to a skeleton, that skeleton's query."""
+    cache = UsdSkel.Cache()
+    return {
+        target.GetPrim(): cache.GetSkelQuery(skeleton)
+        for skeleton, targets in _bindings(stage, cache)
+        for target in targets
+    }
+
+
+def _bindings(stage: Any, cache: Any) -> list[tuple[Any, list[Any]]]:
+    found = []
     for root in map(UsdSkel.Root, stage.Traverse()):
         if root:
             cache.Populate(root, Usd.PrimDefaultPredicate)

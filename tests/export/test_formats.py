@@ -11,7 +11,7 @@ from tasks.model.appearance import Material
 from tasks.model.surface import SurfacePoints
 from tests.export.scenes import BLUE, RED, painted, textured, torus
 
-KINDS = ["glb", "usd", "usda", "obj", "ply", "pc2", "mdd"]
+KINDS = ["glb", "usd", "usda", "abc", "obj", "ply", "pc2", "mdd"]
 
 
 def round_trip(path, sequence):
@@ -39,7 +39,8 @@ def test_uvs_and_colours_survive(tmp_path, kind, original):
     copy = round_trip(tmp_path / f"my mesh.{kind}", original)
     np.testing.assert_allclose(copy.appearance.uvs, original.appearance.uvs, atol=1e-6)
     same = np.abs(centre_colors(copy) - centre_colors(original)).max(axis=1) < 0.01
-    assert same.mean() > 0.6 if kind == "ply" else same.all()  # one colour a vertex blurs the borders
+    is_baked = kind == "ply" or (kind == "abc" and original.appearance.materials[0].texture)
+    assert same.mean() > 0.6 if is_baked else same.all()  # one colour a vertex blurs the borders
 
 
 @pytest.mark.parametrize("kind", ["npz", "usd"])
@@ -48,8 +49,9 @@ def test_axes_and_units_are_recorded(tmp_path, kind):
     assert (copy.up_axis, copy.meters_per_unit) == ("z", 0.01)
 
 
-def test_glb_turns_z_up_centimetres_into_y_up_metres(tmp_path):
-    copy = round_trip(tmp_path / "a.glb", replace(torus(), up_axis="z", meters_per_unit=0.01))
+@pytest.mark.parametrize("kind", ["glb", "abc"])
+def test_z_up_centimetres_turn_into_y_up_metres(tmp_path, kind):
+    copy = round_trip(tmp_path / f"a.{kind}", replace(torus(), up_axis="z", meters_per_unit=0.01))
     np.testing.assert_allclose(
         copy.vertices, torus().vertices[..., [0, 2, 1]] * [0.01, 0.01, -0.01], atol=1e-7
     )

@@ -7,6 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tasks.export.clip import Clip
+from tasks.export.formats import write_clip
+from tests.export.scenes import torus
 from tests.load.common import POLYGONS, PYRAMID, assert_sound_or_refused, damaged, fans, obj_text, save
 from tests.load.gltf_builder import Gltf
 from tests.load.test_gltf import skinned_with_a_sparse_target
@@ -49,3 +52,11 @@ def test_damage_never_gives_a_traceback(scratch, name, seed):
     for content in damaged(SAMPLES[name](scratch / name), seed):
         path = save(scratch / name, content)
         assert_sound_or_refused(mesh if name == "a.mtl" else path)
+
+
+def test_damage_to_alembic_never_gives_a_traceback_or_a_crash(tmp_path):
+    """With one seed, as each reading starts a process."""
+    pytest.importorskip("alembic3d")
+    write_clip(path := tmp_path / "a.abc", Clip(torus(frames=2, around=3)))
+    for content in damaged(path.read_bytes(), seed=0):
+        assert_sound_or_refused(save(path, content))
