@@ -189,8 +189,10 @@ BAKED_TURN = {frame: 90 * frame / 24 for frame in range(25)}
             90,
         ),
         (skinned(BAKED_TURN, schema=""), "", 90),
+        (mesh(STILL + moved("double", "rotateY.timeSamples", "{0: 0, 24: 360}")), "", 360),
+        (skinned({0: 0, 24: 150}), "", 150),
     ],
-    ids=["spline", "spline past its knots", "skin without its schema"],
+    ids=["spline", "spline past its knots", "skin without its schema", "two keys", "skin in two keys"],
 )
 def test_every_way_to_key_a_turn_gives_the_turn(tmp_path, body, metadata, degrees):
     assert_turns_about_y(read_sequence(stage(tmp_path, body, metadata)), degrees)
