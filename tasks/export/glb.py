@@ -1,7 +1,6 @@
 """An animated GLB that requires no extension: a node for each layer, moved by morph targets."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from tasks.export.clip import Clip, Layer
 from tasks.export.glb_container import Glb
 from tasks.export.glb_materials import GlbMaterials
 from tasks.export.glb_mesh import add_mesh
-from tasks.export.morph_targets import MOST_PLAIN_TARGETS, POSITION_TOLERANCE, MorphTargets
+from tasks.export.morph_targets import POSITION_TOLERANCE, MorphTargets
 from tasks.model.arrays import Floats
 from tasks.model.sequence import MeshSequence
 
@@ -20,14 +19,10 @@ def write_glb(path: Path, clip: Clip) -> list[str]:
     """Returns notes for the user."""
     sequence, glb, notes = clip.sequence, Glb(), list[str]()
     materials, nodes = GlbMaterials(glb, notes), []
-    animation: dict[str, Any] = {"name": path.stem, "samplers": [], "channels": []}
+    tracks = []
 
     def animate(node: int, what: str, frames: Floats, values: Floats, mode: str) -> None:
-        times = glb.accessor((frames / sequence.fps).astype(np.float32), None, bounds=True)
-        target = {"node": node, "path": what}
-        animation["channels"].append({"sampler": len(animation["samplers"]), "target": target})
-        output = glb.accessor(values.astype(np.float32), None)
-        animation["samplers"].append({"input": times, "output": output, "interpolation": mode})
+        tracks.append((node, what, frames / sequence.fps, values, mode))
 
     for layer in (layer for layer in clip.layers if layer.shown.any()):
         name = layer.name or path.stem
@@ -40,9 +35,9 @@ def write_glb(path: Path, clip: Clip) -> list[str]:
             animate(nodes[-1], "scale", *_scale_keys(layer), "STEP")
         notes += _notes(f"{path.name}'s {layer.name}" if layer.name else path.name, motion)
     root = glb.add("nodes", {"name": path.stem, "children": nodes}) if clip.layers[0].name else nodes[0]
-    glb.document["nodes"][root] |= _placement(sequence)
-    if animation["channels"]:
-        glb.add("animations", animation)
+    glb.document["nodes"][root] |= placement(sequence)
+    if tracks:
+        glb.add_animation(path.stem, tracks)
     glb.document["scene"] = glb.add("scenes", {"nodes": [root]})
     glb.write(path)
     return list(dict.fromkeys(notes))
@@ -54,7 +49,7 @@ def _scale_keys(layer: Layer) -> tuple[Floats, Floats]:
     return (frames - 0.5).clip(0), np.repeat(layer.shown[frames, None], 3, axis=1)
 
 
-def _placement(sequence: MeshSequence) -> dict[str, list[float]]:
+def placement(sequence: MeshSequence) -> dict[str, list[float]]:
     """glTF is Y up and in metres. The vertices stay as they are, and their node converts."""
     scale = sequence.meters_per_unit or 1
     rotation = {"rotation": Z_UP_TO_Y_UP} if sequence.up_axis == "z" else {}
@@ -63,14 +58,10 @@ def _placement(sequence: MeshSequence) -> dict[str, list[float]]:
 
 def _notes(name: str, motion: MorphTargets) -> list[str]:
     frames, targets = motion.weights.shape
-    notes = []
-    if motion.shared:
-        notes.append(
-            f"To keep {name} small, its {frames:,} frames share {targets} morph targets. "
-            f"Positions are within {POSITION_TOLERANCE:.3%} of the diagonal."
-        )
-    if targets > MOST_PLAIN_TARGETS:
-        notes.append(
-            f"{name} has {targets:,} morph targets, more than some viewers play. USD has no such limit."
-        )
-    return notes
+    if motion.error is None:
+        return []
+    note = (
+        f"To keep {name} small and playable, its {frames:,} frames share {targets} morph targets. "
+        f"Positions are within {motion.error:.3%} of the diagonal."
+    )
+    return [note + " USD holds every frame exactly." * (motion.error > POSITION_TOLERANCE)]

@@ -16,7 +16,8 @@ from tasks.model.errors import OutputError
 from tasks.runtime.files import atomic_file
 
 VERTEX_DATA, INDEX_DATA = 34962, 34963
-COMPONENT_TYPES = {"float32": 5126, "uint32": 5125}
+COMPONENT_TYPES = {"float32": 5126, "uint32": 5125, "uint16": 5123, "uint8": 5121}
+TYPES = {(): "SCALAR", (2,): "VEC2", (3,): "VEC3", (4,): "VEC4", (16,): "MAT4"}
 MAX_BYTES = 2**32 - 1
 
 
@@ -64,7 +65,7 @@ class Glb:
                 "byteOffset": start * stride,
                 "componentType": COMPONENT_TYPES[like.dtype.name],
                 "count": end - start,
-                "type": f"VEC{like.shape[1]}" if like.ndim == 2 else "SCALAR",
+                "type": TYPES[like.shape[1:]],
             }
             if values is not None:
                 columns = values[start:end].T
@@ -74,6 +75,17 @@ class Glb:
                 }
             indices.append(self.add("accessors", accessor))
         return indices
+
+    def add_animation(self, name: str, tracks: Sequence[tuple[int, str, Floats, Floats, str]]) -> None:
+        """Each track has a node, what of it moves, the times, the values, and how they are interpolated."""
+        samplers, channels, clocks = list[dict[str, Any]](), [], dict[bytes, int]()
+        for node, what, times, values, mode in tracks:
+            if (clock := times.tobytes()) not in clocks:
+                clocks[clock] = self.accessor(times.astype(np.float32), None, bounds=True)
+            output = self.accessor(values.astype(np.float32), None)
+            channels.append({"sampler": len(samplers), "target": {"node": node, "path": what}})
+            samplers.append({"input": clocks[clock], "output": output, "interpolation": mode})
+        self.add("animations", {"name": name, "samplers": samplers, "channels": channels})
 
     def write(self, path: Path) -> None:
         text = json.dumps(self.document | {"buffers": [{"byteLength": self._length}]}, separators=(",", ":"))

@@ -1,6 +1,6 @@
 """A layer as a glTF mesh: a primitive for each material, and morph targets for its frames."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -29,9 +29,18 @@ class Primitive(NamedTuple):
 
 
 def add_mesh(
-    glb: Glb, materials: GlbMaterials, name: str, layer: Layer, vertices: Floats
+    glb: Glb,
+    materials: GlbMaterials,
+    name: str,
+    layer: Layer,
+    vertices: Floats,
+    influences: Mapping[str, Ints] | None = None,
+    frame_names: Sequence[str] = (),
 ) -> tuple[int, MorphTargets]:
-    """The mesh's index, and its targets with their weights in every frame of the clip."""
+    """The mesh's index, and its targets with their weights in every frame of the clip.
+
+    `influences` are a skin's attributes for the clip's vertices. Frames that have names get a target each.
+    """
     normals, frames = Normals(layer, vertices), layer.frames
     parts = _primitives(layer, normals)
     origin = np.concatenate([part.origin for part in parts])
@@ -59,19 +68,26 @@ def add_mesh(
         points, stored = base_shape(faces, frames, likeness, points_at, partial(normals_at, likeness=1))
     else:
         points, stored, frames = points_at(frames[0]), normals_at(frames[0]), frames[1:]
-    motion = morph_targets(points, stored, frames, points_at, normals_at)
+    motion = morph_targets(points, stored, frames, points_at, normals_at, may_share=not frame_names)
     # Where the layer is hidden, it waits in a frame of its own.
     own_frame = np.searchsorted(layer.frames, np.arange(len(vertices))).clip(max=len(layer.frames) - 1)
     weights = motion.weights[-len(layer.frames) :][own_frame]
     count = weights.shape[1]
     names = [f"shared_{k + 1:04d}" for k in range(count)]
-    names = names if motion.shared else [f"frame_{frame:04d}" for frame in frames]
+    names = (
+        names
+        if motion.error is not None
+        else [frame_names[frame] if frame_names else f"frame_{frame:04d}" for frame in frames]
+    )
     targets = [shape(partial(motion.positions, k), partial(motion.normals, k)) for k in range(count)]
     primitives: list[dict[str, Any]] = []
     for k, (part, own) in enumerate(zip(parts, shape(lambda: points, lambda: stored), strict=True)):
+        bound = {key: glb.accessor(values[part.origin]) for key, values in (influences or {}).items()}
+        if bound:
+            glb.document["accessors"][bound["WEIGHTS_0"]]["normalized"] = True
         primitives.append(
             {
-                "attributes": own | _attributes(glb, layer, part),
+                "attributes": own | _attributes(glb, layer, part) | bound,
                 "indices": glb.accessor(part.faces.astype(np.uint32).ravel(), INDEX_DATA),
             }
             | materials.binding(part.material, len(layer.look.all_uvs))
@@ -84,6 +100,11 @@ def add_mesh(
     if names:
         mesh |= {"weights": weights[0].tolist(), "extras": {"targetNames": names}}
     return glb.add("meshes", mesh), replace(motion, weights=weights)
+
+
+def vertex_count(layer: Layer, vertices: Floats) -> int:
+    """In the file, where seams and hard edges split them."""
+    return sum(len(part.origin) for part in _primitives(layer, Normals(layer, vertices)))
 
 
 def _primitives(layer: Layer, normals: Normals) -> list[Primitive]:

@@ -1,7 +1,7 @@
 """Frames as weighted sums of morph targets, which is how glTF animates vertices.
 
 An ordinary clip gets one target a frame, which is exact and plays in every viewer. A long or heavy clip
-shares a smaller set of targets between its frames.
+shares a smaller set of targets between its frames, and never has more than viewers play.
 """
 
 from collections.abc import Callable
@@ -9,16 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tasks.geometry.mesh import diagonal
+from tasks.geometry.mesh import diagonal, lengths
 from tasks.model.arrays import Floats, Ints
 
-MOST_PLAIN_TARGETS = 250  # WebGL 2 promises 256 texture layers, and each target takes one
+MOST_TARGETS = 199  # and one for a fade; three.js drops meshes that have many more
 MOST_PLAIN_BYTES = 64e6
-MOST_SHARED_TARGETS = 1000
 POSITION_TOLERANCE = 5e-5  # of the diagonal, for every vertex
 NORMAL_TOLERANCE = 0.02  # radians, root mean square in every frame
 BLOCK_BYTES = 64e6
-TRIAL_VERTICES = 1000
+TRIAL_VERTICES, SAMPLED_VERTICES = 1000, 3000
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class MorphTargets:
     weights: Floats  # [T, K]
     positions: Callable[[int], Floats]  # target k, as offsets [n, 3] from the base
     normals: Callable[[int], Floats]
-    shared: bool = False
+    error: float | None = None  # of the diagonal, at the worst vertex, if frames share targets
 
 
 def morph_targets(
@@ -35,6 +34,7 @@ def morph_targets(
     frames: Ints,
     points_at: Callable[[int], Floats],
     normals_at: Callable[[int], Floats],
+    may_share: bool = True,
 ) -> MorphTargets:
     """From a base with these `points` and normals to these `frames`. The first weights are the base's."""
 
@@ -45,20 +45,22 @@ def morph_targets(
         return normals_at(frames[target]) - directions
 
     count, size = len(frames), diagonal(points) or 1.0
-    if count > MOST_PLAIN_TARGETS or 2 * count * points.nbytes > MOST_PLAIN_BYTES:
+    if may_share and (count > MOST_TARGETS or 2 * count * points.nbytes > MOST_PLAIN_BYTES):
         # If even a few of the vertices cannot share targets, the whole mesh need not be tried.
         few = [positions(k)[:: len(points) // TRIAL_VERTICES + 1].copy() for k in range(count)]
         worth_trying = _share(count, few.__getitem__, lambda _: np.zeros_like(few[0]), size)
         if worth_trying and (shared := _share(count, positions, normals, size)):
             return shared
+        if count > MOST_TARGETS:
+            return _principal(count, positions, normals, size)
     return MorphTargets(np.eye(count + 1, count, -1, np.float32), positions, normals)
 
 
 def _share(
     count: int, positions: Callable[[int], Floats], normals: Callable[[int], Floats], size: float
 ) -> MorphTargets | None:
-    """Pivoted Gram-Schmidt in one pass over the frames. None if it would not halve the number of targets."""
-    width, most = positions(0).size, min(count // 2, MOST_SHARED_TARGETS)
+    """Pivoted Gram-Schmidt in one pass over the frames. None if it would need too many targets."""
+    width, most = positions(0).size, MOST_TARGETS - 1 if count > MOST_TARGETS else count // 2
     # In these units, a frame is good enough when both of its errors are under 1.
     position_unit = np.float32(POSITION_TOLERANCE * size / np.sqrt(3))
     normal_unit = np.float32(NORMAL_TOLERANCE / np.sqrt(3))
@@ -89,11 +91,32 @@ def _share(
             worst = worst - (basis[:found] @ worst) @ basis[:found]  # rounding leaves a trace of earlier rows
             basis[found] = worst / np.sqrt(np.einsum("i,i", worst, worst, dtype=float))
             found += 1
-    return _with_unit_weights(weights[:, :found], basis[:found], position_unit, normal_unit)
+    return _with_unit_weights(
+        weights[:, :found], basis[:found], position_unit, normal_unit, POSITION_TOLERANCE
+    )
+
+
+def _principal(
+    count: int, positions: Callable[[int], Floats], normals: Callable[[int], Floats], size: float
+) -> MorphTargets:
+    """As many targets as may be: the principal components in time of a sample of the coordinates."""
+    width = positions(0).size
+    some = np.random.default_rng(0).permutation(width)[: 3 * SAMPLED_VERTICES]
+    sample = np.array([positions(k).ravel()[some] for k in range(count)], float)
+    weights = np.zeros((count + 1, min(MOST_TARGETS - 1, len(some))), np.float32)
+    weights[1:] = np.linalg.svd(sample, full_matrices=False)[0][:, : weights.shape[1]]
+    blocks = np.array_split(np.arange(count), min(count, int(count * 8 * width / BLOCK_BYTES) + 1))
+    basis, error = np.zeros((weights.shape[1], 2 * width), np.float32), 0.0
+    for block in blocks:
+        basis += weights[block + 1].T @ np.array([np.append(positions(k), normals(k)) for k in block])
+    for block in blocks:
+        played = (weights[block + 1] @ basis[:, :width]).reshape(len(block), -1, 3)
+        error = max(error, float(lengths(played - np.array([positions(k) for k in block])).max()) / size)
+    return _with_unit_weights(weights, basis, np.float32(1), np.float32(1), error)
 
 
 def _with_unit_weights(
-    weights: Floats, basis: Floats, position_unit: np.float32, normal_unit: np.float32
+    weights: Floats, basis: Floats, position_unit: np.float32, normal_unit: np.float32, error: float
 ) -> MorphTargets:
     """Blender clamps weights to [0, 1]. So each is shifted into that range, and a last target shifts back."""
     low, span = weights.min(axis=0), np.ptp(weights, axis=0)
@@ -107,5 +130,5 @@ def _with_unit_weights(
         np.column_stack([(weights - low) / span, np.ones(len(weights), np.float32)]),
         lambda index: target(index, 0, position_unit),
         lambda index: target(index, 1, normal_unit),
-        shared=True,
+        error,
     )

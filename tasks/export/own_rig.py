@@ -45,7 +45,7 @@ def _animation(glb: Glb, name: str, clip: BoneClip, skin: Skin) -> dict[str, Any
     animation: dict[str, Any] = {"name": name, "samplers": [], "channels": []}
     for bone in np.flatnonzero(moved).tolist():
         node, rest = nodes[bone], rests[bone]
-        for what, values in _parts(local[:, bone], np.sign(rest["scale"] + 1e-30)).items():
+        for what, values in node_curves(local[:, bone], np.sign(rest["scale"] + 1e-30)).items():
             slack = STILL * (np.abs(rest[what]).max() + np.abs(values).max())
             if what == "rotation" or np.abs(values - rest[what]).max() > slack:
                 if node.pop("matrix", None):  # an animated node may not have one
@@ -69,7 +69,7 @@ def _placement(node: dict[str, Any]) -> dict[str, Floats]:
         return {what: np.array(node.get(what, default), float) for what, default in REST.items()}
     matrix = np.reshape(node["matrix"], (4, 4)).T
     signs = np.array([np.sign(np.linalg.det(matrix)) or 1, 1, 1])
-    return {what: values[0] for what, values in _parts(matrix[None].astype(float), signs).items()}
+    return {what: values[0] for what, values in node_curves(matrix[None].astype(float), signs).items()}
 
 
 def _matrix(translation: Floats, rotation: Floats, scale: Floats) -> Floats:
@@ -77,7 +77,7 @@ def _matrix(translation: Floats, rotation: Floats, scale: Floats) -> Floats:
     return np.r_[np.c_[linear, translation], [[0, 0, 0, 1]]]
 
 
-def _parts(matrices: Floats, signs: Floats) -> dict[str, Floats]:
+def node_curves(matrices: Floats, signs: Floats) -> dict[str, Floats]:
     """Of matrices [T, 4, 4] whose scales have these signs. Each rotation is on the side of the one before."""
     scales = signs * np.linalg.norm(matrices[:, :3, :3], axis=1)
     turns = quat.from_matrix(nearest_rotation(matrices[:, :3, :3] * signs))

@@ -45,11 +45,13 @@ def test_a_long_clip_is_small_and_says_why(tmp_path):
     assert (tmp_path / "a.glb").stat().st_size < sequence.vertices.nbytes / 5
 
 
-def test_a_long_clip_of_noise_stays_exact(tmp_path):
+def test_a_long_clip_of_noise_stays_playable_and_states_its_error(tmp_path):
     noise = np.random.default_rng(0).random((300, 144, 3), np.float32)
     notes = write_glb(tmp_path / "a.glb", Clip(replace(torus(), vertices=noise)))
-    assert "299 morph targets" in notes[0]
-    np.testing.assert_allclose(played(tmp_path / "a.glb", "POSITION")[:, :144], noise, atol=1e-6)
+    assert len(Document(tmp_path / "a.glb").item("meshes", 0)["weights"]) == 199
+    error = np.linalg.norm(played(tmp_path / "a.glb", "POSITION")[:, :144] - noise, axis=2).max()
+    stated = float(notes[0].partition("within ")[2].partition("%")[0])
+    assert stated == pytest.approx(100 * error / diagonal(noise[0]), abs=0.001)
 
 
 def test_colours_fade_with_the_shape_weight(tmp_path):
