@@ -11,6 +11,8 @@ from prefect import unmapped
 from flows.correspond import SIDES, Carried, Rigged
 from flows.retarget import Retargets, has_own_rig, retarget
 from tasks.blend.cage_transfer import CageTransfer
+from tasks.blend.examples import pose_all_shapes, pose_one_shape
+from tasks.blend.frame import Cast
 from tasks.blend.retarget.task import skin_frames
 from tasks.blend.task import (
     bind_side,
@@ -31,6 +33,7 @@ from tasks.model.motion import Motion
 from tasks.model.rig import Pose
 from tasks.model.schedule import ScheduleSettings
 from tasks.model.sequence import MeshSequence
+from tasks.model.skinned import Examples
 from tasks.model.surface import OwnMesh, SurfaceMap
 from tasks.model.timing import Playback
 from tasks.remesh.task import find_own_mesh
@@ -53,6 +56,10 @@ class Animated:
     retargets: Retargets | None  # if the target's own bones move it
     # Given some frames and vertices: [2, frames, vertices, 3] at shape weights 0 and 1.
     reshape: Callable[[Ints, Ints], Pending[Floats]]
+    examples: Callable[
+        [Morph, int], Pending[Examples]
+    ]  # for a skin of the delivered morph, with so many keys
+    retarget: Callable[[], Retargets]  # the source's clips on the target's bones, or on the patent's
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -104,8 +111,12 @@ def animate(
     warp = result_of(pair_frames.submit(rigs, shared(poses), ranges, timewarp, wait_for=batches))
     cues, references = result_of(cue_frames.submit(warp, schedule)), result_of(matched)
     timeline, own = cues.timeline, None
+
+    def targets_mesh() -> OwnMesh:
+        return result_of(find_own_mesh.submit(surface, shared(clips[1]), clips[0].faces, rigged.proxies[1]))
+
     if own_mesh and (timeline.shape_weight == 1).all():
-        own = result_of(find_own_mesh.submit(surface, shared(clips[1]), clips[0].faces, rigged.proxies[1]))
+        own = targets_mesh()
         surface = own.within
     upright = [None if all(fixed) else anatomy.plans[0].upright for anatomy in rigged.anatomies]
     sides = gather(
@@ -130,10 +141,20 @@ def animate(
     ground = result_of(surveyed)
     blended = result_of(pose_skeletons.submit(bodies, sequences, transfer, ground, cues, schedule))
     posing: tuple[Any, ...] = bodies, sequences, shared(transfer), shared(blended)
+
+    def on_bones(played: range | None = None) -> Retargets:
+        where, scale = (own or targets_mesh()).alone.on_source, blended.target_size * sides[1].cage.scale
+        return retarget(rigged, poses[0], where, played, scale, dataset, schedule)
+
+    def examples(delivered: Morph, keys: int) -> Pending[Examples]:
+        cast = shared(Cast(sides, clips, transfer))
+        if any((timeline.shape_weight == side).all() for side in (0, 1)):
+            return pose_one_shape.submit(cast, blended, shared(delivered.sequence.vertices), own and own.rows)
+        return pose_all_shapes.submit(cast, blended, ground, cues, schedule, keys)
+
     retargets = None
     if own and has_own_rig(rigged, 1) and (played := _as_recorded(timeline, clips[0])):
-        scale = blended.target_size * sides[1].cage.scale
-        retargets = retarget(rigged, poses[0], own.alone.on_source, played, scale, dataset, schedule)
+        retargets = on_bones(played)
         moves = shared(retargets.clips[0].clip), retargets.casting.placement
         posing = *moves, shared(clips[1]), shared(rigs[1]), shared(surface.on_target), *posing
     each: Any = named(skin_frames if retargets else blend_frames, by_frames("frame"))
@@ -153,6 +174,8 @@ def animate(
         lambda some, vertices: reshape_frames.submit(
             some, vertices, bodies, sequences, transfer or link(), ground, cues, schedule, blended
         ),
+        examples,
+        on_bones,
     )
 
 

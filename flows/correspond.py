@@ -176,5 +176,6 @@ def parameterize(
         settings.refine,
         settings.tolerance,
         settings.layers,
+        settings.max_triangles,
     )
     return Mapped(tuple(one.result for one in maps), merged, refined)

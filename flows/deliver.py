@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from flows.animate import Animated
+from flows.budget import check_own_file, on_the_files
 from flows.correspond import SIDES, Mapped, Rigged
 from flows.folders import names_of, sole_writer
 from flows.morph_settings import MorphSettings
 from flows.results import MorphResult
-from flows.skinned import skinned_writer
+from flows.skinned import skin_result
 from tasks.export.extras import SkeletonTrack
 from tasks.export.outputs import Rigging, check_outputs
 from tasks.export.settings import Format, OutputSettings
@@ -66,17 +67,34 @@ def deliver(
     )
     rigging = _rigging(rigged, animated) if output.extras else None
     video = report.video_frames(pair, rigs[0], surface, morph) if Format.mp4 in output.formats else None
-    skinned = skinned_writer(settings, rigged, animated) if Format.skinned in output.formats else None
+    skinned = None
+    if Format.skinned in output.formats:
+        check_own_file(inputs, rigged, animated)
+        skinned = skin_result(settings.dataset, output.colors, rigged, animated)
     delivered = animated.delivered
     with sole_writer(folder):
         check_folder(folder, output, files)
         # It is written last, so a folder that has it holds the whole of one run.
         (folder / report.SUMMARY).unlink(missing_ok=True)
         written = result_of(
-            submit_here(export, folder, output, *delivered, *pair, files, rigging, video, skinned)
+            submit_here(
+                export,
+                folder,
+                output,
+                *delivered,
+                *pair,
+                files,
+                rigging,
+                video,
+                skinned and skinned.write,
+                on_the_files(delivered[1], inputs),
+            )
         )
         findings, (pictures, scene, plot) = result_of(assessed), gather(drawn) or [None] * 3
         findings = replace(findings, sizes=findings.sizes | {"morph": sizes_of(delivered[0].sequence)})
+        if skinned:
+            told = (*findings.warnings, *skinned.advice)
+            findings = replace(findings, quality=findings.quality | skinned.figures, warnings=told)
         notes = inputs.notes, rigged.match.notes, animated.notes, written.notes, _left_over(folder, output)
         invocation = Invocation(names_of(settings.dataset), settings.overrides)
         steps = current_tally().steps(last="report")

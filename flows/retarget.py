@@ -10,7 +10,7 @@ from tasks.blend.retarget.casting import Casting
 from tasks.blend.retarget.task import cast_bones, retarget_clip
 from tasks.load.settings import DatasetSettings
 from tasks.load.task import submit_bone_clips
-from tasks.model.armature import Retargeted
+from tasks.model.armature import BoneClip, Retargeted
 from tasks.model.errors import require
 from tasks.model.rig import Pose
 from tasks.model.schedule import ScheduleSettings
@@ -36,22 +36,28 @@ def has_nodes(rigged: Rigged, side: int) -> bool:
     return has_own_rig(rigged, side) and skin is not None and len(skin.nodes) > 0
 
 
-def retarget(
-    rigged: Rigged,
-    poses: tuple[Pose, ...],
-    on_source: SurfacePoints,
-    frames: range,
-    scale: float,
-    dataset: DatasetSettings,
-    schedule: ScheduleSettings,
-) -> Retargets:
-    """The result plays these `frames` of the source's `poses`. `on_source` has the target's vertices."""
-    source, sequences = rigged.sequences[0], shared(rigged.sequences)
-    played: tuple[Any, ...] = result_of(submit_bone_clips(dataset, source)) if has_nodes(rigged, 0) else ()
+def source_clips(rigged: Rigged, dataset: DatasetSettings) -> tuple[BoneClip, ...]:
+    """The run's own clip and then the further ones, or none if the source's bones do not move it."""
+    played = result_of(submit_bone_clips(dataset, rigged.sequences[0])) if has_nodes(rigged, 0) else ()
     require(
         bool(played) or not dataset.source_clips,
         "dataset.source_clips needs a glTF source that its bones move. Leave the key out.",
     )
+    return played
+
+
+def retarget(
+    rigged: Rigged,
+    poses: tuple[Pose, ...],
+    on_source: SurfacePoints,
+    frames: range | None,
+    scale: float,
+    dataset: DatasetSettings,
+    schedule: ScheduleSettings,
+) -> Retargets:
+    """The result plays these `frames` of the source's `poses`, or all. `on_source` has the target's."""
+    source, sequences = rigged.sequences[0], shared(rigged.sequences)
+    played: tuple[Any, ...] = source_clips(rigged, dataset)
     armatures = gather(
         named(sort_bones, f"bones-{name}").submit(
             shared(rigged.sequences[side]), rigged.anatomies[side], rigged.rigs[side], own

@@ -5,3 +5,4 @@ registration_weight: 1.0  # how firmly the merged map leans on the registration;
 refine: true  # false keeps the source's exact connectivity, as the patent does
 layers: null  # 2 carries both inputs whole, 1 lays the source on the target; by default 1 only for plain scans
 tolerance: 0.12  # % of the target's diagonal; triangles that miss it by more are split
+max_triangles: null  # the most that the result may have; below the inputs' own count, they are simplified

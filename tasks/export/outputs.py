@@ -74,11 +74,12 @@ def write_outputs(
     rigging: Rigging | None = None,
     video_frames: Iterable[Ints] | None = None,
     skinned: SkinnedWriter | None = None,
+    correspondence: SurfaceMap | None = None,  # on the files, if `source` or `target` was simplified
 ) -> Written:
     """`inputs` are the files that the run read. `video_frames` are needed for MP4: an RGB image a frame."""
     check_outputs(folder, settings, inputs)
     paths, notes = [folder / CORRESPONDENCE], _left_over(folder, settings)
-    write_correspondence(paths[0], surface_map)
+    write_correspondence(paths[0], correspondence or surface_map)
     sequence = replace(
         morph.sequence,
         up_axis=morph.sequence.up_axis or source.up_axis,

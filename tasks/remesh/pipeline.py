@@ -1,6 +1,8 @@
 """Patent step 2-4: the compatible mesh, with every vertex located on both of the user's meshes."""
 
+import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from tasks.geometry.mesh import face_areas
 from tasks.geometry.parallel import side_by_side
 from tasks.model.anatomy import Anatomy
 from tasks.model.correspondence import DigitPair
+from tasks.model.errors import require
 from tasks.model.markers import Landmarks
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import CoarseMap, SurfaceMap, SurfacePoints
@@ -21,6 +24,7 @@ from tasks.remesh.shells import paired_shells
 
 SIDES = "source", "target"
 LEAST_SPARE = 8000  # vertices that a layer may gain, however coarse the inputs
+SHARES_TRIED = 1.0, 0.9, 0.5, 0.0  # of what a budget leaves for subdividing
 LOW_POLY = 5e-4  # of the area: the size of the triangle at a typical point
 
 
@@ -33,21 +37,54 @@ def compatible_mesh(
     may_add: bool,
     tolerance: float,
     layers: int | None,
+    budget: int | None = None,
 ) -> SurfaceMap:
     """Unless it `may_add` vertices, it has the source's. `tolerance` is in % of the target's diagonal."""
+    mesh = partial(_mesh, sequences, anatomies, coarse, landmarks, digits, may_add, tolerance, layers)
+    surface = mesh(math.inf)
+    if budget is None or len(surface.faces) <= budget:
+        return surface
+    own = len(sequences[0].faces) + np.count_nonzero(np.unique(surface.target_parent) >= 0)
+    wanted, left = len(surface.faces), budget - own
+    # A vertex brings two triangles, and more on an open seam.
+    for share in SHARES_TRIED if left >= 0 else ():
+        surface = mesh(share * left / (2 + 2 * surface.layered))
+        if len(surface.faces) <= budget:
+            break
+    require(
+        len(surface.faces) <= budget,
+        f"The result needs {own if left < 0 else len(surface.faces):,} triangles, and "
+        f"parameterize.max_triangles is {budget:,}. Raise it.",
+    )
+    note = f"parameterize.max_triangles cut the result from {wanted:,} triangles to {len(surface.faces):,}."
+    return replace(surface, notes=(*surface.notes, note))
+
+
+def _mesh(
+    sequences: tuple[MeshSequence, ...],
+    anatomies: tuple[Anatomy, ...],
+    coarse: CoarseMap | None,
+    landmarks: Landmarks | None,
+    digits: tuple[DigitPair, ...],
+    may_add: bool,
+    tolerance: float,
+    layers: int | None,
+    room: float,
+) -> SurfaceMap:
+    """Each layer has `room` for so many more vertices."""
     if coarse is None:
         twice = layers == 2 or (may_add and layers is None and not look_alike(*sequences))
         return _twice(sequences[0], anatomies[0]) if twice else _identity(sequences[0], anatomies[0])
     reason = _need_for_layers(sequences, anatomies) if may_add and layers is None else ""
     if reason or layers == 2:
-        surface = _two_layers(sequences, anatomies, coarse, landmarks, digits, tolerance)
+        surface = _two_layers(sequences, anatomies, coarse, landmarks, digits, tolerance, room)
         notes = (f"The result holds both inputs as two layers, since {reason}.",) * bool(reason)
     else:
         source, target = side_by_side(
             FineSurface, sequences, anatomies, [tolerance] * 2, (False, True), [digits, ()]
         )
         carrier, spare = Carrier(coarse, source.proxy, target.proxy), _spare(source, target) * may_add
-        mesh = fitted(carrier, source, target, landmarks, digits, spare)
+        mesh = fitted(carrier, source, target, landmarks, digits, int(min(spare, room)))
         surface, notes = assemble(mesh, source, target, may_add), ()
     notes += tuple(
         f"The {side} is in pieces, so it was rigged and mapped through a skin round them."
@@ -64,6 +101,7 @@ def _two_layers(
     landmarks: Landmarks | None,
     digits: tuple[DigitPair, ...],
     tolerance: float,
+    room: float,
 ) -> SurfaceMap:
     """Each input is laid over the other in the same way."""
     fingers = digits, tuple(DigitPair(pair.target, pair.source, pair.rotation.T) for pair in digits)
@@ -79,7 +117,7 @@ def _two_layers(
 
     def layer(side: int) -> Finished:
         bodies = carriers[side], guests[side], hosts[side]
-        spare = max(_spare(*bodies[1:]), LEAST_SPARE)
+        spare = int(min(max(_spare(*bodies[1:]), LEAST_SPARE), room))
         return finish(lay(*bodies, marked[side], fingers[side], shells[side], spare), *bodies)
 
     one, other = side_by_side(layer, (0, 1))

@@ -7,9 +7,11 @@ from tasks.model.sequence import MeshSequence
 from tasks.model.surface import CoarseMap, SurfaceMap
 from tasks.remesh.own_mesh import own_mesh
 from tasks.remesh.pipeline import compatible_mesh
+from tasks.remesh.simplify import simplified
 from tasks.runtime.task import step_task
 
 find_own_mesh = step_task("parameterize")(own_mesh)
+simplify_inputs = step_task("parameterize")(simplified)
 
 
 @step_task("parameterize")
@@ -22,5 +24,8 @@ def refine_mesh(
     may_add: bool,
     tolerance: float,
     layers: int | None,
+    budget: int | None,
 ) -> SurfaceMap:
-    return compatible_mesh(sequences, anatomies, coarse, landmarks, digits, may_add, tolerance, layers)
+    return compatible_mesh(
+        sequences, anatomies, coarse, landmarks, digits, may_add, tolerance, layers, budget
+    )

@@ -1,0 +1,1 @@
+"""Skinning decomposition: a baked result as bones, weights and shape keys."""
