@@ -50,11 +50,16 @@ class Fbx:
         self.links.append(f'C: "OP",{child},{parent}, "{prop}"\n' if prop else f'C: "OO",{child},{parent}\n')
 
     def node(self, name, subtype, parent=0, **values):
-        return self.add("Model", name, subtype, properties(RotationActive=1, InheritType=1, **values), parent)
+        node = self.add(
+            "Model", name, subtype, properties(**{"RotationActive": 1, "InheritType": 1} | values), parent
+        )
+        if subtype == "LimbNode":
+            self.add("NodeAttribute", name, subtype, 'TypeFlags: "Skeleton"\n', node)
+        return node
 
-    def mesh(self, name="Body", **values):
+    def mesh(self, name="Body", parent=0, **values):
         """Each quad has its own material and its own UVs."""
-        node = self.node(name, "Mesh", **values)
+        node = self.node(name, "Mesh", parent, **values)
         corners = [[*quad[:-1], ~quad[-1]] for quad in QUADS]
         body = array("Vertices", STRIP) + array("PolygonVertexIndex", corners)
         body += layer("UV", "ByPolygonVertex", "Direct", array("UV", [[0.25, 0.75]] * 4 + [[0.25, 0.25]] * 4))
@@ -80,13 +85,16 @@ class Fbx:
         )
         self.layer = self.add("AnimationLayer", "Layer0", "", to=stack)
 
-    def curve(self, target, prop, part, times, values):
-        holder = self.add("AnimationCurveNode", "", "", properties(**{f"d|{part}": 0}), self.layer)
+    def curves(self, target, prop, times, **parts):
+        holder = self.add(
+            "AnimationCurveNode", "", "", properties(**{f"d|{part}": 0 for part in parts}), self.layer
+        )
         self.link(holder, target, prop)
-        body = array("KeyTime", np.round(np.multiply(times, SECOND)).astype(np.int64))
-        body += array("KeyValueFloat", values) + array("KeyAttrFlags", [4])  # linear
-        body += array("KeyAttrDataFloat", [0] * 4) + array("KeyAttrRefCount", [len(values)])
-        self.add("AnimationCurve", "", "", body, holder, f"d|{part}")
+        for part, values in parts.items():
+            body = array("KeyTime", np.round(np.multiply(times, SECOND)).astype(np.int64))
+            body += array("KeyValueFloat", values) + array("KeyAttrFlags", [4])  # linear
+            body += array("KeyAttrDataFloat", [0] * 4) + array("KeyAttrRefCount", [len(values)])
+            self.add("AnimationCurve", "", "", body, holder, f"d|{part}")
 
     def save(self, path):
         head = "; FBX 7.4.0 project file\nFBXHeaderExtension: {\nFBXVersion: 7400\n}\n"
@@ -114,7 +122,7 @@ def arm(with_mesh=True, with_clip=True, prefix="mixamorig:", **settings):
     fbx.take("Take 001", 10 / 3)
     if with_clip:
         fbx.take("mixamo.com", 1 / 3)
-        fbx.curve(lower, "Lcl Rotation", "Z", np.arange(11) / 30, BENDS)
+        fbx.curves(lower, "Lcl Rotation", np.arange(11) / 30, X=0 * BENDS, Y=0 * BENDS, Z=BENDS)
     return fbx
 
 

@@ -56,8 +56,8 @@ def test_units_axes_geometric_transforms_hidden_meshes_and_cameras(tmp_path):
     node, _ = fbx.mesh(GeometricTranslation=[0, 0, 5])
     fbx.mesh("Spare", Visibility=0)
     fbx.take("Hop", 10)
-    fbx.curve(node, "Lcl Translation", "Z", [0, 0.5, 1], [0, 12, 0])
-    fbx.curve(fbx.node("Dolly", "Null"), "Lcl Translation", "X", [0, 10], [0, 1])
+    fbx.curves(node, "Lcl Translation", [0, 0.5, 1], Z=[0, 12, 0])
+    fbx.curves(fbx.node("Dolly", "Null"), "Lcl Translation", [0, 10], X=[0, 1])
     character = read_sequence(fbx.save(tmp_path / "a.fbx"))
     heights = 5 + 12 - np.abs(np.arange(25) - 12)
     close(
@@ -65,6 +65,32 @@ def test_units_axes_geometric_transforms_hidden_meshes_and_cameras(tmp_path):
         0.0254 * (STRIP[:, [0, 2, 1]] * [1, 1, -1] + np.outer(heights, [0, 1, 0])[:, None]),
     )
     assert (character.fps, character.parts) == (24, ("Body",))
+
+
+@pytest.mark.parametrize(("inheritance", "size"), [(0, 2), (1, 2), (2, 1)])
+def test_each_way_to_inherit_a_scale(tmp_path, inheritance, size):
+    """Maya's joints use the last: they move with their parent's scale, but keep their own size."""
+    fbx = Fbx()
+    top = fbx.node("Top", "LimbNode")
+    middle = fbx.node("Middle", "LimbNode", top, InheritType=inheritance, Lcl_Translation=[10, 0, 0])
+    fbx.mesh(parent=middle, InheritType=0, Lcl_Translation=[0, 10, 0])
+    fbx.take("Grow", 1)
+    fbx.curves(top, "Lcl Scaling", [0, 1], X=[1, 2], Y=[1, 2], Z=[1, 2])
+    ends = read_sequence(fbx.save(tmp_path / "a.fbx")).vertices[[0, -1]]
+    close(ends, np.array([STRIP + np.array([10, 10, 0]), size * STRIP + [20, 10 * size, 0]]) / 100)
+
+
+def test_a_mesh_that_is_shown_for_a_while(tmp_path):
+    fbx = Fbx()
+    fbx.take("Vanish", 0.2)
+    fbx.curves(fbx.mesh()[0], "Visibility", np.arange(7) / 30, Visibility=[1, 1, 1, 0, 0, 0, 1])
+    close(np.ptp(read_sequence(fbx.save(tmp_path / "a.fbx")).vertices[..., 0], axis=1), [1, 1, 1, 0, 0, 0, 1])
+
+
+def test_keys_that_are_baked_at_another_rate_than_the_scenes_stay_the_frames(tmp_path):
+    character = read_sequence(arm(TimeMode=11).save(tmp_path / "a.fbx"))
+    close(character.vertices, bent_arm())
+    assert character.fps == 30
 
 
 def test_a_blend_shape_passes_through_its_in_between(tmp_path):
@@ -75,7 +101,7 @@ def test_a_blend_shape_passes_through_its_in_between(tmp_path):
     for offset in ([0, 0, 100], [0, 100, 0]):
         fbx.add("Geometry", "", "Shape", array("Indexes", [0]) + array("Vertices", offset), channel)
     fbx.take("Smile", 4 / 30)
-    fbx.curve(channel, "DeformPercent", "DeformPercent", [0, 4 / 30], [0, 100])
+    fbx.curves(channel, "DeformPercent", [0, 4 / 30], DeformPercent=[0, 100])
     path = read_sequence(fbx.save(tmp_path / "a.fbx")).vertices[:, 0]
     close(path, [[0, 0, 0], [0, 0, 0.5], [0, 0, 1], [0, 0.5, 0.5], [0, 1, 0]])
 

@@ -31,8 +31,9 @@ def add_clip(document: Document, scene: Held, stack: Held) -> None:
     if not every:
         return
     times = _frames(document, scene, stack, every)
+    scales = _helper_scales(scene, stack)
     channels = [
-        channel for node in scene.nodes for channel in _channels(document, stack, node, curves, times)
+        channel for node in scene.nodes for channel in _channels(document, stack, node, curves, times, scales)
     ]
     for node in scene.nodes:
         if own := switches.get(node.element_id):
@@ -80,13 +81,33 @@ def _during(curves: list[Held], times: Floats) -> Floats:
     return times[start : max(int(np.searchsorted(times, last - SAME_TIME)), start) + 1]
 
 
+def _helper_scales(scene: Held, stack: Held) -> dict[int, Held]:
+    """Their baked keys. `evaluate_transform` gives 0 for a helper under a node that states no scale."""
+    helpers = {node.typed_id for node in scene.nodes if node.is_scale_helper}
+    if not helpers:
+        return {}
+    baked = held(ufbx.bake_anim(scene.raw, stack.anim.raw, resample_rate=scene.settings.frames_per_second))
+    return {node.typed_id: node.scale_keys for node in baked.nodes if node.typed_id in helpers}
+
+
 def _channels(
-    document: Document, stack: Held, node: Held, curves: Curves, times: Floats
+    document: Document, stack: Held, node: Held, curves: Curves, times: Floats, scales: dict[int, Held]
 ) -> Iterator[tuple[int, str, Floats, Floats]]:
     anim, own = stack.anim.raw, curves.get(node.element_id, [])
-    if node.parent and node.parent.scale_helper:  # the parent's scale has been moved into its children
-        own = own + curves.get(node.parent.element_id, [])
-    if own:
+    above = node
+    while above := above.parent:
+        if above.scale_helper:  # it holds the scale, which also moves the nodes beside it
+            own = own + curves.get(above.scale_helper.element_id, [])
+    if own and node.is_scale_helper:
+        if keys := scales.get(node.typed_id):
+            during = _during(own, times)
+            yield (
+                node.typed_id,
+                "scale",
+                during,
+                np.array([ufbx.evaluate_baked_vec3(keys.raw, t) for t in during.tolist()]),
+            )
+    elif own:
         during = _during(own, times)
         poses = [ufbx.evaluate_transform(anim, node.raw, time) for time in during.tolist()]
         for path, values in zip(("translation", "rotation", "scale"), zip(*poses, strict=True), strict=True):
