@@ -14,7 +14,7 @@ from tasks.model.arrays import Floats, Ints
 from tasks.model.sequence import MeshSequence
 
 SAMPLES = 6000
-SMOOTHNESS = 0.02
+SMOOTHNESS = 0.003
 ALIKE, UNLIKE = 0.08, 0.14  # the mean strain of edges from one rest pose to the other
 
 

@@ -9,7 +9,7 @@ from tasks.geometry.mesh import lengths, unit
 from tasks.geometry.sampling import Taps
 from tasks.model.arrays import Floats, Ints
 
-MOST_RESCALING = 2.0  # of a joint's own sliding, when it is lent to a longer or a shorter bone
+MOST_RESCALING = 4.0  # of a joint's own sliding, when it is lent to a longer or a shorter bone
 
 
 @dataclass(frozen=True, eq=False)
