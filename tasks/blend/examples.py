@@ -98,9 +98,12 @@ def _shapes(frames: Ints, cast: Cast, fixed: BlendedSkeletons) -> tuple[Floats, 
     if handover:
         shape, margin = fixed.sweep.local(fixed.shape[0], fixed.sweep.vertices), (1 - SPENT) / 2
         for layer, held in enumerate((np.minimum(shape, 1 - margin), np.maximum(shape, margin))):
-            # What lies under the other layer anyway need not be buried deeper, far from either surface.
+            # Shrunken patches are deep under both surfaces. Half their extra depth keeps them near each.
             rows, standing = handover.layer == layer, detour_shares(handover, held)[layer] < 0.5
             shallow = replace(handover, buried=handover.buried & standing)
             for sunk, own, carrier in zip(points, unsunk, carriers, strict=True):
-                sunk[rows] = hidden_away(shallow, own, carrier, held, fixed.growth[0])[rows]
+                depths = [
+                    hidden_away(one, own, carrier, held, fixed.growth[0]) for one in (handover, shallow)
+                ]
+                sunk[rows] = np.mean(depths, axis=0)[rows]
     return points, unsunk.astype(np.float32)
