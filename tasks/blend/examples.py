@@ -20,7 +20,7 @@ from tasks.model.skinned import Examples, key_shares
 from tasks.model.timing import Cues
 from tasks.runtime.task import step_task
 
-POSES_PER_KEY = 9
+POSES_PER_KEY = 14
 POSES_OF_ONE_SHAPE = 100
 
 

@@ -19,7 +19,7 @@ from tasks.skinning.keys import unskinned
 from tasks.skinning.nodes import Nodes, choose_nodes
 from tasks.skinning.weights import fit_weights, four_largest
 
-GOOD_ENOUGH = 0.005  # of the diagonal: the 99th percentile of the nodes' misses, in the worst pose
+GOOD_ENOUGH = 0.0035  # of the diagonal: the 99th percentile of the nodes' misses, in the worst pose
 MOST_BONES = 120  # with its deforming child, each is numbered in one byte
 HELPERS_AT_ONCE = 10
 HELPER_NODES = 24

@@ -17,7 +17,7 @@ from tasks.skinning.bones import fit_moves, fit_turns
 from tasks.skinning.decompose import decompose, grounded
 from tasks.skinning.gap import worst_gap
 
-SWEEPS = 20
+SWEEPS = 40
 
 # An input's clip: its frames, or its bind pose and weights with the moves of its bones.
 Played = MeshSequence | tuple[Floats, sp.csr_matrix, BoneClip]
