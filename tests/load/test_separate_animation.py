@@ -42,6 +42,7 @@ def kick(path, names=("Hip", "Knee"), bone=(100, 0, 0), rise=1):
     knee = gltf.add("nodes", name=names[1], translation=list(bone))
     hip = gltf.add("nodes", name=names[0], children=[knee], rotation=tilt.inv().as_quat().tolist())
     gltf.add("nodes", children=[hip], scale=[0.01] * 3, rotation=tilt.as_quat().tolist())
+    gltf.node(name=names[0])  # a mesh that is named like a bone
     gltf.clip(knee, "rotation", FRAMES, TURNS.as_quat(), name="Kick")
     gltf.channel(hip, "translation", FRAMES, np.outer(FRAMES, [0, 0, bone[0] * rise]))
     return gltf.save(path)

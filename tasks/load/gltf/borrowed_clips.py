@@ -45,11 +45,16 @@ def borrow_clips(document: Document, lender: Document) -> None:
 
 
 def _names(document: Document, nodes: set[int]) -> dict[str, int]:
-    """Those that are unique without a namespace, as Mixamo's differs from one download to the next."""
-    names = {node: str(document.item("nodes", node).get("name") or "") for node in sorted(nodes)}
-    short = {node: name.rpartition(":")[2] for node, name in names.items()}
-    repeats = Counter(short.values())
-    return {own if repeats[own] == 1 else names[node]: node for node, own in short.items() if own}
+    """Without a namespace, as Mixamo's differs from one download to the next.
+
+    Namesakes are told apart by their order, bones before meshes.
+    """
+    found, repeats = {}, Counter[str]()
+    for node in sorted(nodes, key=lambda node: ("mesh" in document.item("nodes", node), node)):
+        if name := str(document.item("nodes", node).get("name") or "").rpartition(":")[2]:
+            repeats[name] += 1
+            found[name if repeats[name] == 1 else f"{name}#{repeats[name]}"] = node
+    return found
 
 
 def _by_name(document: Document, nodes: set[int], lender: Document, others: set[int]) -> dict[int, int]:
