@@ -1,11 +1,14 @@
 """Installs the committed project into fresh environments. Slow: opt in with MESHMORPH_TEST_INSTALL=1."""
 
 import os
+import shutil
 import subprocess
 import sys
 
 import pytest
 
+from tests.load.fbx_builder import arm
+from tests.load.test_compressed import with_draco, with_meshopt
 from tests.runtime.harness import ROOT
 
 pytestmark = pytest.mark.skipif(
@@ -45,3 +48,20 @@ def test_an_installed_copy_runs_and_writes_only_here_and_in_prefects_home(tmp_pa
     assert "dataset.source" in call(venv / "bin" / "meshmorph", "--help", **user)
     assert files_in(venv) == installed and not files_in(temporary)
     assert [path.name for path in (*home.iterdir(), *work.iterdir())] == [".prefect", "outputs"]
+
+
+@pytest.mark.parametrize(("python", "resolution"), [("3.11", "lowest-direct"), ("3.12", "highest")])
+def test_both_ends_of_the_stated_versions_work(tmp_path, python, resolution):
+    uv = shutil.which("uv", path=os.pathsep.join([str(ROOT / ".uv" / "bin"), os.environ["PATH"]]))
+    if (
+        not uv
+        or subprocess.run([uv, "python", "find", "--no-project", python], capture_output=True).returncode
+    ):
+        pytest.skip(f"needs uv, and Python {python} on the PATH")
+    call(uv, "venv", "--no-project", "--python", python, venv := tmp_path / "venv")
+    call(uv, "pip", "install", "--python", venv, "--resolution", resolution, "--editable", ROOT)
+    user = {"cwd": tmp_path, "env": {"PATH": os.defpath, "HOME": str(tmp_path)}, "timeout": 900}
+    for name, file in {"a.fbx": arm(), "draco.glb": with_draco(), "meshopt.glb": with_meshopt()}.items():
+        source = file.save(tmp_path / name)
+        call(venv / "bin" / "python", "-m", "flows.convert", f"source={source}", f"to={name}.npz", **user)
+    assert "preview.gif" in call(venv / "bin" / "meshmorph", "dataset=horse_camel", **user)
