@@ -6,7 +6,7 @@ source: ???  # a file, a folder of frames or a glob
 clip: null  # the glTF or FBX animation, by its full name or the part after its last |
 animation: null  # a separate glTF or FBX file whose clips drive the skeleton
 exclude: []  # parts to leave out, by the names that flows.parts lists
-to: ???  # a file ending in .npz .glb .usd .usda .usdc .obj .ply .pc2 .mdd or .mp4
+to: ???  # a file ending in .npz .glb .usd .usda .usdc .abc .obj .ply .pc2 .mdd or .mp4
 
 hydra:
   job:

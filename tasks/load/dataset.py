@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from tasks.geometry.full_size import full_size_frames
+from tasks.geometry.full_size import full_size_frames, starts_with_stray_pose
 from tasks.load.download import download_frames
 from tasks.load.locate import locate, user_path
 from tasks.load.markers import read_markers
@@ -76,5 +76,10 @@ def pair_inputs(settings: DatasetSettings, source: Character, target: Character)
         first, last = full_size_frames(sequence)[[0, -1]]
         if last - first + 1 < frames:
             notes.append(f"{path.name}: it is scaled down at an end, so only frames {first} to {last} play.")
+        if starts_with_stray_pose(sequence):
+            notes.append(
+                f"{path.name}: frame 0 is a pose apart, such as a T-pose, so it is left out. "
+                f"To play it, start schedule.{side}_range at 0."
+            )
     markers = read_markers(settings.markers, source, target) if settings.markers else None
     return Inputs(source, target, markers, tuple(notes))

@@ -11,8 +11,10 @@ from flows.compose import defaults
 from tasks.load.dataset import input_files, pair_inputs, read_inputs
 from tasks.load.settings import DatasetSettings
 from tasks.load.task import submit_loads
+from tasks.model.character import Character
 from tasks.model.errors import InputError, SettingsError
 from tests.load.common import PYRAMID, obj_text, save
+from tests.timewarp.test_stray_pose import T_POSE, WALK, clip
 
 CONF = Path(__file__).parents[2] / "conf" / "dataset"
 
@@ -90,3 +92,9 @@ def test_markers_notes_and_files_of_a_custom_pair(tmp_path):
 def test_bad_settings_are_refused(changes, cause):
     with pytest.raises(SettingsError, match=cause):
         read_inputs(dataset("horse_camel", **changes))
+
+
+def test_the_run_says_that_a_t_pose_in_front_is_left_out():
+    source, target = (Character.of(own) for own in (clip(T_POSE, WALK), clip(WALK)))
+    (note,) = pair_inputs(dataset("horse_camel"), source, target).notes
+    assert "frame 0 is a pose apart" in note and "schedule.source_range" in note
