@@ -12,6 +12,7 @@ from typing import Any
 from prefect import flow
 
 from flows.animate import animate, check_schedule
+from flows.budget import within_budget
 from flows.compose import compose
 from flows.correspond import carry, parameterize, rig, segment
 from flows.deliver import check_folder, deliver, publish
@@ -42,6 +43,7 @@ def wire(settings: MorphSettings) -> MorphResult:
     check_folder(folder, settings.output, files)
     inputs = pair_inputs(settings.dataset, *gather(submit_loads(settings.dataset)))
     check_schedule(inputs.source, inputs.target, settings.schedule)
+    inputs, settings = within_budget(inputs, settings)
 
     # 1-1, per sequence: a skeleton, a cross-section at each joint, and a cage.
     rigged = rig(inputs.source, inputs.target, inputs.markers, settings.dataset, settings.rig)

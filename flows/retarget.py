@@ -41,7 +41,7 @@ def source_clips(rigged: Rigged, dataset: DatasetSettings) -> tuple[BoneClip, ..
     played = result_of(submit_bone_clips(dataset, rigged.sequences[0])) if has_nodes(rigged, 0) else ()
     require(
         bool(played) or not dataset.source_clips,
-        "dataset.source_clips needs a glTF source that its bones move. Leave the key out.",
+        "dataset.source_clips needs a glTF or FBX source that its bones move. Leave the key out.",
     )
     return played
 

@@ -13,6 +13,7 @@ from tasks.model.surface import Handover
 SINKING, FLATTENING = 0.06, 0.1  # how long it takes to go under, and to lie down
 RELIEF_TIME = 6.0  # how much longer the latter takes, for each sqrt(area) that it stands out
 RETIRING = 0.08  # how long it takes to reach its place on the other body. Until then it backs the cracks.
+FIRST_TO_GO = 0.19, 0.25
 SPENT = 0.93  # from here on it is not drawn, and rises onto the other's surface
 DEPTH = 0.006  # in sqrt(area)
 THICKNESS = 0.2  # the most that it sinks into an ear or a fin, as a share of that
@@ -31,7 +32,14 @@ def _phases(handover: Handover, shape: Floats) -> tuple[Floats, Floats, Floats]:
     front = np.abs(handover.front - handover.layer)
     since = np.abs(shape - handover.layer) - front
     span = np.minimum(FLATTENING + RELIEF_TIME * handover.relief, SPENT - RETIRING / 2 - front)
-    return (since / SINKING).clip(0, 1), smoothstep(since / span), smoothstep((since + front - SPENT) / RETIRING + 1)
+    # What goes first lies on a tail or a fin of the other's, which it is too coarse to stay inside.
+    waits = smoothstep((front - FIRST_TO_GO[0]) / np.ptp(FIRST_TO_GO))
+    retires = span + waits * (SPENT - RETIRING / 2 - front - span)
+    return (
+        (since / SINKING).clip(0, 1),
+        smoothstep(since / span),
+        smoothstep((since - retires) / RETIRING + 0.5),
+    )
 
 
 def detour_shares(handover: Handover, shape: Floats) -> list[Floats]:

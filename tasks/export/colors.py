@@ -7,21 +7,18 @@ import numpy as np
 from tasks.export.clip import Clip, Fade, Layer
 from tasks.export.corners import vertex_means
 from tasks.geometry.colors import colors_at
+from tasks.geometry.likeness import look_alike
 from tasks.model.appearance import Appearance
 from tasks.model.arrays import Floats
 from tasks.model.sequence import MeshSequence
 from tasks.model.surface import SurfacePoints
-
-SAME_COLOR = 0.01
 
 
 def with_fade(
     layer: Layer, weight: Floats, on_target: SurfacePoints, source: MeshSequence, target: MeshSequence
 ) -> Layer:
     """No format can fade between two textures. Where there is nothing to fade to, the source's stay."""
-    if not (target.appearance and target.appearance.has_color and weight.any()) or _look_alike(
-        source, target
-    ):
+    if not (target.appearance and target.appearance.has_color and weight.any()) or look_alike(source, target):
         return layer
     start, end = corner_colors(layer), colors_at(target.appearance, on_target)
     fade = Fade(end, weight) if np.ptp(weight) > 0 else None
@@ -30,20 +27,6 @@ def with_fade(
     return replace(
         layer, look=Appearance(uvs=layer.look.uvs, colors=start, shading=layer.look.shading), fade=fade
     )
-
-
-def _look_alike(source: MeshSequence, target: MeshSequence) -> bool:
-    """As two clips of one character do. Seams run through vertices, so triangles' centres are compared."""
-    if (
-        source.appearance is None
-        or target.appearance is None
-        or not np.array_equal(source.faces, target.faces)
-    ):
-        return False
-    count = len(source.faces)
-    centres = SurfacePoints(np.arange(count), np.full((count, 3), 1 / 3))
-    difference = colors_at(source.appearance, centres) - colors_at(target.appearance, centres)
-    return bool(np.abs(difference).max() < SAME_COLOR)
 
 
 def corner_colors(layer: Layer) -> Floats:

@@ -19,8 +19,8 @@ from tasks.remesh.assemble import assemble
 from tasks.remesh.carrier import Carrier
 from tasks.remesh.fine_surface import FineSurface
 from tasks.remesh.layer import fitted, lay, on_itself
-from tasks.remesh.layers import Finished, finish, stack
 from tasks.remesh.shells import paired_shells
+from tasks.remesh.stack import Finished, finish, stack
 
 SIDES = "source", "target"
 LEAST_SPARE = 8000  # vertices that a layer may gain, however coarse the inputs

@@ -17,9 +17,11 @@ from tasks.model.arrays import Floats, Ints, Mask
 from tasks.model.errors import OutputError
 from tasks.model.surface import SurfacePoints
 
-INSTALL = "On Debian or Ubuntu, install libgl1, libx11-6, libudev1 and libgomp1."
+INSTALL = (
+    "On Debian or Ubuntu, install libgl1, libx11-6, libudev1 and libgomp1, "
+    "and for Python 3.13 libegl1, libidn2-0 and libusb-1.0-0."
+)
 SPECK = 1e-14  # of the squared diagonal: a smaller triangle has no plane
-_CORE = "open3d.cpu.pybind"
 _loading = threading.Lock()
 
 
@@ -40,7 +42,10 @@ def _core() -> Any:
         package = importlib.util.find_spec("open3d")
         if "open3d" in sys.modules or sys.platform != "linux" or not (package and package.origin):
             return importlib.import_module("open3d")
-        spec = importlib.machinery.PathFinder.find_spec(_CORE, [str(Path(package.origin).with_name("cpu"))])
+        folder, name = Path(package.origin).parent, "open3d.pybind"
+        if (folder / "cpu").is_dir():  # before 0.20
+            folder, name = folder / "cpu", "open3d.cpu.pybind"
+        spec = importlib.machinery.PathFinder.find_spec(name, [str(folder)])
         assert spec and spec.loader
         core = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(core)

@@ -50,7 +50,7 @@ def test_an_installed_copy_runs_and_writes_only_here_and_in_prefects_home(tmp_pa
     assert [path.name for path in (*home.iterdir(), *work.iterdir())] == [".prefect", "outputs"]
 
 
-@pytest.mark.parametrize(("python", "resolution"), [("3.11", "lowest-direct"), ("3.12", "highest")])
+@pytest.mark.parametrize(("python", "resolution"), [("3.11", "lowest-direct"), ("3.13", "highest")])
 def test_both_ends_of_the_stated_versions_work(tmp_path, python, resolution):
     uv = shutil.which("uv", path=os.pathsep.join([str(ROOT / ".uv" / "bin"), os.environ["PATH"]]))
     if (
