@@ -10,7 +10,7 @@ from tasks.remesh.pipeline import compatible_mesh
 from tasks.remesh.simplify import simplified
 from tasks.runtime.task import step_task
 
-find_own_mesh = step_task("parameterize")(own_mesh)
+find_own_mesh = step_task("blend")(own_mesh)  # the schedule calls for it, and the map stays as it is
 simplify_inputs = step_task("parameterize")(simplified)
 
 

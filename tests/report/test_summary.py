@@ -65,7 +65,8 @@ def test_trouble_is_named_with_a_remedy(run, tmp_path):
 
 def test_what_nobody_sees_raises_no_warning(run, layered):
     """Half of a layered mesh is hidden, and two stills have to slide from one stance into the other."""
-    assert run.result.report["waived"] == []
+    assert run.result.report["waived"] == ["target_end_pixels"]
+    assert any("finest facets" in note["text"] for note in run.result.report["warnings"])
     *before, fit, looks, morph, motion, planting = layered.given["gather_findings"]
     fit = Measured(fit.figures | {"flipped": 9, "target_gap_p99": 9})
     looks = dict.fromkeys(looks, 0.0) | {"cracks": 9}
@@ -76,13 +77,14 @@ def test_what_nobody_sees_raises_no_warning(run, layered):
     assert high == ["Inside shown is high: 9.00% of the pixels, where the limit is 0.30."]
 
 
-def test_the_remedy_for_a_jump_at_the_end_removes_it(deliver, pair, run):
+def test_the_remedy_for_a_jump_at_the_end_removes_it(deliver, pair):
     def jumps(summary):
         return [warning for warning in summary["warnings"] if warning["text"].startswith("Jump")]
 
-    (warning,) = jumps(run.result.report)
+    quick = "schedule.frames=2", "output.report=false"
+    (warning,) = jumps(deliver(*pair, *quick, "parameterize.refine=false").result.report)
     settings = [word.strip(",") for word in warning["remedy"].split() if "=" in word]
-    assert not jumps(deliver(*pair, "schedule.frames=2", "output.report=false", *settings).result.report)
+    assert not jumps(deliver(*pair, *quick, *settings).result.report)
 
 
 def test_every_limit_has_its_remedy(run):

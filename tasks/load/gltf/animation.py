@@ -69,8 +69,19 @@ class Animation:
                 self.samplers[key] = clip["samplers"][channel["sampler"]]
         moving = [sampler for (node, _), sampler in self.samplers.items() if movers is None or node in movers]
         timed = [sampler for sampler in moving if self._changes(sampler)] or moving
-        keys = [document.array(index).ravel() for index in {sampler["input"] for sampler in timed}]
-        self.times, self.fps = sample_times(document.clips_path, np.concatenate([[], *keys]), notes)
+        self.times, self.fps = sample_times(document.clips_path, self._keys(timed), notes)
+
+    def _keys(self, samplers: list[Item]) -> Floats:
+        """A few steps, as when a mesh comes on between two frames, may add length but set no rate."""
+        times = {sampler["input"]: self.document.array(sampler["input"]).ravel() for sampler in samplers}
+        most = max(map(len, times.values()), default=0)
+        paced = {
+            own["input"]
+            for own in samplers
+            if own.get("interpolation") != "STEP" or 2 * len(times[own["input"]]) > most
+        }
+        keys, every = (np.concatenate([[], *(times[index] for index in chosen)]) for chosen in (paced, times))
+        return np.r_[keys, every[(every < keys.min()) | (every > keys.max())]] if len(keys) else every
 
     def _changes(self, sampler: Item) -> bool:
         values = self.document.array(sampler["output"])
